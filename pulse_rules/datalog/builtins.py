@@ -1,0 +1,134 @@
+"""Types, operators, functions and aggregates: what each accepts, and what it means.
+
+Each has a meaning in SQL and one in Python, side by side so that they stay the same.
+"""
+
+import operator
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from .syntax import Atom, Call, Constant, Row, Term, Value
+
+SQL_TYPES = {
+    "int": "BIGINT",
+    "float": "DOUBLE",
+    "text": "VARCHAR",
+    "bool": "BOOLEAN",
+    "list": "VARCHAR[]",
+}
+INT_RANGE = range(-(2**63), 2**63)
+
+# Edit distance is quadratic, and only ever used to suggest a name.
+_COMPARED_BYTES = 64
+
+
+class Function(NamedTuple):
+    """`number` stands for int or float; `any` for any one type, the same on both sides."""
+
+    parameters: tuple[str, ...]
+    result: str
+    sql: str
+    python: Callable[..., Any]
+
+
+def _divide(left: float, right: float) -> float | None:
+    if right == 0:
+        return None
+    if isinstance(left, float) or isinstance(right, float):
+        return left / right
+    quotient = abs(left) // abs(right)
+    return quotient if (left < 0) == (right < 0) else -quotient
+
+
+def _edit_distance(left: str, right: str) -> int:
+    first, second = (re.sub(r"[^ -~]", "?", text[:_COMPARED_BYTES]) for text in (left, right))
+    previous = list(range(len(second) + 1))
+    for row, wanted in enumerate(first, 1):
+        current = [row]
+        for column, found in enumerate(second):
+            replace = previous[column] + (wanted != found)
+            current.append(min(replace, previous[column + 1] + 1, current[column] + 1))
+        previous = current
+    return previous[-1]
+
+
+def _matches(text: str, pattern: str) -> bool:
+    return re.fullmatch(pattern, text, re.ASCII) is not None
+
+
+def _ascii_prefix(argument: str) -> str:
+    return f"regexp_replace(left({argument}, {_COMPARED_BYTES}), '[^ -~]', '?', 'g')"
+
+
+_ANY, _NUMBERS, _TEXTS = ("any", "any"), ("number", "number"), ("text", "text")
+
+FUNCTIONS: Mapping[str, Function] = {
+    "=": Function(_ANY, "bool", "({} = {})", operator.eq),
+    "!=": Function(_ANY, "bool", "({} <> {})", operator.ne),
+    "<": Function(_ANY, "bool", "({} < {})", operator.lt),
+    "<=": Function(_ANY, "bool", "({} <= {})", operator.le),
+    ">": Function(_ANY, "bool", "({} > {})", operator.gt),
+    ">=": Function(_ANY, "bool", "({} >= {})", operator.ge),
+    "+": Function(_NUMBERS, "number", "({} + {})", operator.add),
+    "-": Function(_NUMBERS, "number", "({} - {})", operator.sub),
+    "*": Function(_NUMBERS, "number", "({} * {})", operator.mul),
+    "/": Function(_NUMBERS, "number", "({} // nullif({}, 0))", _divide),
+    "length": Function(("text",), "int", "length({})", len),
+    "edit_distance": Function(
+        _TEXTS, "int", f"levenshtein({_ascii_prefix('{}')}, {_ascii_prefix('{}')})", _edit_distance
+    ),
+    "starts_with": Function(_TEXTS, "bool", "starts_with({}, {})", str.startswith),
+    "ends_with": Function(_TEXTS, "bool", "ends_with({}, {})", str.endswith),
+    "contains": Function(_TEXTS, "bool", "contains({}, {})", operator.contains),
+    "matches": Function(_TEXTS, "bool", "regexp_full_match({}, {})", _matches),
+}
+
+
+class Reduction(NamedTuple):
+    """An aggregate. `empty` is its SQL value over no rows; without one, the literal fails."""
+
+    parameter: str | None
+    result: str
+    sql: str
+    empty: str | None
+    python: Callable[[Sequence[Any]], Any]
+
+
+REDUCTIONS: Mapping[str, Reduction] = {
+    "count": Reduction(None, "int", "count(*)", "0", len),
+    "sum": Reduction("number", "same", "sum({0})", "0", sum),
+    "min": Reduction("any", "same", "min({0})", None, lambda values: min(values, default=None)),
+    "max": Reduction("any", "same", "max({0})", None, lambda values: max(values, default=None)),
+    "list": Reduction(
+        "text",
+        "list",
+        "list_sort(list(DISTINCT {0}))",
+        "[]",
+        lambda values: tuple(sorted(set(values))),
+    ),
+}
+
+
+def type_of_value(value: Value) -> str:
+    return {bool: "bool", int: "int", float: "float", str: "text", tuple: "list"}[type(value)]
+
+
+def compute(term: Term, bindings: Mapping[str, Value]) -> Value | None:
+    """A term's value, or None where it has none, as in a division by zero."""
+    if isinstance(term, Constant):
+        return term.value
+    if not isinstance(term, Call):
+        return bindings[term.name]
+    arguments = [compute(argument, bindings) for argument in term.arguments]
+    if None in arguments:
+        return None
+    result: Value | None = FUNCTIONS[term.function].python(*arguments)
+    if isinstance(result, int) and result not in INT_RANGE:
+        raise OverflowError("the result does not fit in 64 bits")
+    return result
+
+
+def instantiate(atom: Atom, bindings: Mapping[str, Value]) -> Row:
+    """The fact that an atom stands for, once its variables are bound."""
+    return tuple(value for term in atom.terms if (value := compute(term, bindings)) is not None)

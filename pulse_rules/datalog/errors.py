@@ -1,0 +1,43 @@
+"""The mistakes that a Datalog program can make."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+ErrorKind = Literal[
+    "syntax",
+    "declaration",
+    "unknown-name",
+    "arity",
+    "unsafe",
+    "type",
+    "unstratifiable",
+    "limit",
+    "evaluation",
+]
+
+
+class Position(NamedTuple):
+    path: str
+    line: int
+    column: int
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}:{self.column}"
+
+
+class DatalogError(Exception):
+    """A fault in a program, at the place where its author can mend it."""
+
+    def __init__(self, kind: ErrorKind, position: Position, message: str) -> None:
+        super().__init__(f"{position}: {message}")
+        self.kind = kind
+        self.position = position
+        self.message = message
+
+
+def unknown_name(what: str, name: str, known: Iterable[str], position: Position) -> DatalogError:
+    from difflib import get_close_matches
+
+    close = get_close_matches(name, sorted(known), n=1)
+    hint = f"; did you mean `{close[0]}`?" if close else ""
+    return DatalogError("unknown-name", position, f"unknown {what} `{name}`{hint}")

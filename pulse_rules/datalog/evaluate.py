@@ -1,0 +1,121 @@
+"""Evaluates strata on DuckDB: one statement where that is possible, and a loop where it is not."""
+
+from collections.abc import Mapping
+
+import duckdb
+
+from . import sql
+from .builtins import instantiate
+from .model import Model
+from .plan import Scan, plan_body
+from .strata import Stratum
+from .syntax import Relation, Rule, atoms_of
+
+
+class DuckDBModel(Model):
+    def _derive(self, stratum: Stratum) -> None:
+        depth = max(len(stratum.recursive_atoms(rule)) for rule in stratum.rules)
+        relation = self.program.relations[stratum.relations[0]]
+        # WITH RECURSIVE cannot be stopped at a limit, nor drop a row that a better one replaces.
+        needs_watching = stratum.invents_values or (depth and relation.keep)
+        try:
+            if len(stratum.relations) > 1 or depth > 1 or needs_watching:
+                self._iterate(stratum)
+            elif depth:
+                self._recurse(relation, stratum)
+            else:
+                self._start(relation, stratum)
+        except (duckdb.DataError, duckdb.InvalidInputException) as error:
+            raise self._failure(stratum, str(error).splitlines()[0]) from None
+
+    def _start(self, relation: Relation, stratum: Stratum) -> None:
+        """Fill a relation from those of its rules that are not recursive."""
+        query = self._as_set(self._base(relation, stratum), relation)
+        self.store.create(relation.name, query, _reads(stratum))
+
+    def _recurse(self, relation: Relation, stratum: Stratum) -> None:
+        """Linear recursion over one relation is what WITH RECURSIVE does."""
+        own = sql.quote(relation.name)
+        steps = sql.union_all(
+            self._select(rule, stratum) for rule in stratum.rules if stratum.recursive_atoms(rule)
+        )
+        base = self._base(relation, stratum)
+        query = f"WITH RECURSIVE {own} AS (({base}) UNION ({steps})) SELECT * FROM {own}"
+        self.store.create(relation.name, query, _reads(stratum))
+
+    def _iterate(self, stratum: Stratum) -> None:
+        """Semi-naive evaluation: each round joins only with what the last round found."""
+        relations = [self.program.relations[name] for name in stratum.relations]
+        for relation in relations:
+            self._start(relation, stratum)
+        news = {name: name for name in stratum.relations if self.store.sizes[name]}
+        rounds = 0
+        while news:
+            rounds += 1
+            self._enforce_limits(stratum, rounds)
+            found = {}
+            for relation in relations:
+                table = f"{relation.name}#{rounds % 2}"
+                query = self._round(relation, stratum, news)
+                if query and self.store.create(table, query, _reads(stratum)):
+                    found[relation.name] = table
+            for name, table in found.items():
+                self.store.append(name, f"SELECT * FROM {sql.quote(table)}")
+            news = found
+        for relation in relations:
+            if relation.keep:
+                everything = f"SELECT * FROM {sql.quote(relation.name)}"
+                self.store.create(relation.name, self._as_set(everything, relation))
+
+    def _round(self, relation: Relation, stratum: Stratum, news: Mapping[str, str]) -> str | None:
+        """The query for a relation's new facts, given the tables of last round's."""
+        selects = [
+            self._select(rule, stratum, {index: news[atom.relation]})
+            for rule in stratum.rules
+            if rule.head.relation == relation.name
+            for index, atom in stratum.recursive_atoms(rule).items()
+            if atom.relation in news
+        ]
+        if not selects:
+            return None
+        found = self._as_set(sql.union_all(selects), relation)
+        return sql.improvements(found, relation, list(self.store.columns(relation)))
+
+    def _base(self, relation: Relation, stratum: Stratum) -> str:
+        rules = [
+            rule
+            for rule in stratum.rules
+            if rule.head.relation == relation.name and not stratum.recursive_atoms(rule)
+        ]
+        selects = [self._select(rule, stratum) for rule in rules if rule.body]
+        if facts := [instantiate(rule.head, {}) for rule in rules if not rule.body]:
+            selects.append(sql.constant_rows(facts, self.store.columns(relation)))
+        return sql.union_all(selects) or self.store.no_rows(relation)
+
+    def _select(self, rule: Rule, stratum: Stratum, news: Mapping[int, str] | None = None) -> str:
+        """A rule as a query. `news` names a table to read for a recursive atom, by its index."""
+        plan = plan_body(rule.body, self.program.relations)
+        columns = self.store.columns(self.program.relations[rule.head.relation])
+        outputs = sql.typed_outputs([plan.expression(term) for term in rule.head.terms], columns)
+
+        def table_of(scan: Scan) -> str | None:
+            if scan.relation in stratum.relations:
+                return sql.quote((news or {}).get(scan.literal, scan.relation))
+            return self.table_for(scan)
+
+        return sql.select(plan, outputs, table_of)
+
+    def _as_set(self, rows: str, relation: Relation) -> str:
+        return sql.as_set(rows, list(self.store.columns(relation)), relation.keep)
+
+    def _enforce_limits(self, stratum: Stratum, rounds: int) -> None:
+        if not stratum.invents_values:
+            return
+        if sum(self.store.sizes[name] for name in stratum.relations) > self._limits.facts:
+            raise self._runaway(stratum, f"{self._limits.facts:,} facts")
+        if rounds > self._limits.rounds:
+            raise self._runaway(stratum, f"{self._limits.rounds:,} rounds")
+
+
+def _reads(stratum: Stratum) -> set[str]:
+    return {atom.relation for rule in stratum.rules for atom, _ in atoms_of(rule.body)}

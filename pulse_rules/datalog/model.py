@@ -1,0 +1,117 @@
+"""The facts that a program derives from its inputs, each relation computed on first use."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from . import sql
+from .errors import DatalogError
+from .plan import Scan
+from .program import Program
+from .store import Store, connect
+from .strata import Stratum
+from .syntax import Atom, Row, Rule
+
+Inputs = Mapping[str, Sequence[Sequence[object]]]
+
+
+class Limits(NamedTuple):
+    """Bounds on one recursion that computes new values. Any other recursion ends by itself."""
+
+    facts: int = 1_000_000
+    rounds: int = 5_000
+
+
+class Model(ABC):
+    """An engine supplies `_derive`. Whichever does, its results are tables in `store`."""
+
+    def __init__(self, program: Program, inputs: Inputs, limits: Limits | None = None) -> None:
+        self.program = program
+        self.store = Store(program, connect())
+        self._inputs = inputs
+        self._limits = limits or Limits()
+        self._sizes = {
+            name: len(inputs.get(name, ()))
+            for name, relation in program.relations.items()
+            if relation.is_input
+        }
+        self._possible = {name for name, size in self._sizes.items() if size}
+        for stratum in program.strata:
+            if any(map(self._may_fire, stratum.rules)):
+                self._possible.update(stratum.relations)
+
+    def close(self) -> None:
+        self.store.connection.close()
+
+    def size(self, relation: str) -> int:
+        """How many facts a relation holds. An input counts its rows as they were given."""
+        if relation not in self._possible:
+            return 0
+        if relation not in self._sizes:
+            stratum = self.program.stratum_of[relation]
+            rules = [rule for rule in stratum.rules if self.can_fire(rule, stratum)]
+            if not all(stratum.recursive_atoms(rule) for rule in rules):
+                self._derive(stratum._replace(rules=tuple(rules)))
+            self._sizes.update((name, self.store.sizes.get(name, 0)) for name in stratum.relations)
+        return self._sizes[relation]
+
+    def table(self, relation: str) -> str:
+        """The quoted name of a table that holds the relation."""
+        self.size(relation)
+        if relation not in self.store.sizes:
+            self.store.load(self.program.relations[relation], self._inputs.get(relation, ()))
+        return sql.quote(relation)
+
+    def table_for(self, scan: Scan) -> str | None:
+        if scan.kind == "anti" and not self.size(scan.relation):
+            return None
+        return self.table(scan.relation)
+
+    def rows(self, relation: str, limit: int | None = None) -> list[Row]:
+        """A relation's facts, sorted."""
+        if not self.size(relation):
+            return []
+        if not self.program.relations[relation].columns:
+            return [()]
+        query = f"SELECT DISTINCT * FROM {self.table(relation)} ORDER BY ALL"
+        return self.store.fetch(query if limit is None else f"{query} LIMIT {limit}", [relation])
+
+    def index(self, relation: str) -> dict[Row, list[int]]:
+        """The whole numbers in a relation's first column, grouped by the rest of the row."""
+        if not self.size(relation):
+            return {}
+        first, *rest = self.store.columns(self.program.relations[relation])
+        outputs = ", ".join([f"list({first})", *rest])
+        query = f"SELECT {outputs} FROM {self.table(relation)} GROUP BY ALL"
+        return {tuple(key): members for members, *key in self.store.run(query, [relation])}
+
+    def can_fire(self, rule: Rule, stratum: Stratum) -> bool:
+        """Whether all that a rule needs from earlier strata has facts. Stops at the first lack."""
+        needed = [
+            literal.relation
+            for literal in rule.body
+            if isinstance(literal, Atom) and literal.relation not in stratum.relations
+        ]
+        needed.sort(key=lambda relation: relation not in self._sizes)
+        return self._possible.issuperset(needed) and all(map(self.size, needed))
+
+    def _may_fire(self, rule: Rule) -> bool:
+        needed = (literal.relation for literal in rule.body if isinstance(literal, Atom))
+        return self._possible.issuperset(needed)
+
+    def _runaway(self, stratum: Stratum, amount: str) -> DatalogError:
+        rule = next(rule for rule in stratum.rules if stratum.recursive_atoms(rule))
+        message = (
+            f"`{rule.head.relation}` was still growing after {amount}; "
+            "bound the value that its recursion computes"
+        )
+        return DatalogError("limit", rule.position, message)
+
+    def _failure(self, stratum: Stratum, cause: str) -> DatalogError:
+        head = stratum.rules[0].head
+        message = f"`{head.relation}` cannot be computed: {cause}"
+        return DatalogError("evaluation", head.position, message)
+
+    @abstractmethod
+    def _derive(self, stratum: Stratum) -> None:
+        """Put a table for each of the stratum's relations in the store."""

@@ -1,0 +1,216 @@
+"""Program text to statements."""
+
+import json
+import math
+from functools import cache
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from lark import Lark, Token, UnexpectedInput, UnexpectedToken
+from lark.exceptions import VisitError
+from lark.visitors import Transformer_NonRecursive, v_args
+
+from .builtins import FUNCTIONS, INT_RANGE
+from .errors import DatalogError, Position
+from .syntax import (
+    Aggregate,
+    Annotation,
+    Atom,
+    Call,
+    Column,
+    Condition,
+    Constant,
+    Literal,
+    Negation,
+    Relation,
+    Rule,
+    Statement,
+    Term,
+    TypeDeclaration,
+    Variable,
+)
+
+# Later stages walk terms recursively.
+_MAX_TERM_DEPTH = 64
+
+_TERMINAL_NAMES = {
+    "NAME": "a lower-case name",
+    "VARIABLE": "a capitalised variable",
+    "NUMBER": "a number",
+    "STRING": "a string in double quotes",
+    "BOOLEAN": "true or false",
+    "COMPARATOR": "a comparison",
+    "PRODUCT": "`*`",
+    "$END": "the end of the file",
+}
+
+
+def parse(text: str, path: str) -> list[Statement]:
+    try:
+        statements: list[Statement] = _Builder(text, path).transform(_parser().parse(text))
+    except UnexpectedInput as error:
+        raise _syntax_error(error, text, path) from None
+    except VisitError as error:
+        raise error.orig_exc from None
+    return statements
+
+
+@cache
+def _parser() -> Lark:
+    grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
+    return Lark(grammar, parser="lalr")
+
+
+def _syntax_error(error: UnexpectedInput, text: str, path: str) -> DatalogError:
+    if isinstance(error, UnexpectedToken):
+        found = _TERMINAL_NAMES["$END"] if error.token.type == "$END" else f"`{error.token}`"
+        expected = sorted(
+            _TERMINAL_NAMES.get(name) or f"`{_parser().get_terminal(name).pattern.value}`"
+            for name in error.accepts or error.expected
+        )
+        message = f"expected {' or '.join(expected)}, found {found}"
+    elif (character := text[error.pos_in_stream or 0]) == '"':
+        message = "this string is not closed on its line"
+    else:
+        message = f"unexpected character {character!r}"
+    return DatalogError("syntax", Position(path, error.line, error.column), message)
+
+
+def _depth(term: Term) -> int:
+    return 1 + max(map(_depth, term.arguments), default=0) if isinstance(term, Call) else 0
+
+
+@v_args(inline=True)
+class _Builder(Transformer_NonRecursive[Token, Any]):
+    """One method for each rule of grammar.lark."""
+
+    def __init__(self, text: str, path: str) -> None:
+        super().__init__()
+        self._text = text
+        self._path = path
+        self._wildcards = count(1)
+        self._offsets: dict[Position, int] = {}
+
+    def _at(self, token: Token) -> Position:
+        position = Position(self._path, token.line or 1, token.column or 1)
+        self._offsets[position] = token.start_pos or 0
+        return position
+
+    def _unquote(self, token: Token) -> str:
+        try:
+            text: str = json.loads(token, strict=False)
+            text.encode()
+        except ValueError:
+            raise DatalogError("syntax", self._at(token), f"bad escape in {token}") from None
+        return text
+
+    def _apply(self, function: str, arguments: tuple[Term, ...], position: Position) -> Call:
+        call = Call(function, arguments)
+        if _depth(call) > _MAX_TERM_DEPTH:
+            message = f"this expression is nested more than {_MAX_TERM_DEPTH} deep"
+            raise DatalogError("limit", position, message)
+        return call
+
+    def start(self, *statements: Statement) -> list[Statement]:
+        return list(statements)
+
+    def type_declaration(self, name: Token, base: Token) -> TypeDeclaration:
+        return TypeDeclaration(str(name), str(base), self._at(name))
+
+    def input(self, name: Token, columns: tuple[Column, ...]) -> Relation:
+        return Relation(str(name), columns, self._at(name), is_input=True)
+
+    def derived(self, name: Token, columns: tuple[Column, ...], keep: Token | None) -> Relation:
+        return Relation(str(name), columns, self._at(name), keep=keep and str(keep))
+
+    def _sequence(self, *items: object) -> tuple[object, ...]:
+        return items
+
+    columns = annotations = body = _sequence
+
+    def column(self, name: Token, type_name: Token) -> Column:
+        return Column(str(name), str(type_name))
+
+    def rule(
+        self,
+        annotations: tuple[Annotation, ...],
+        head: Atom,
+        body: tuple[Literal, ...] | None,
+        end: Token,
+    ) -> Rule:
+        text = self._text[self._offsets[head.position] : end.end_pos]
+        return Rule(head, body or (), annotations, text)
+
+    def annotation(self, name: Token, *settings: Token | tuple[str, str]) -> Annotation:
+        variables = tuple(str(each) for each in settings if isinstance(each, Token))
+        options = dict(each for each in settings if isinstance(each, tuple))
+        return Annotation(str(name), variables, options, self._at(name))
+
+    def option(self, name: Token, *pieces: Token) -> tuple[str, str]:
+        return str(name), "".join(map(self._unquote, pieces))
+
+    def positive(self, atom: Atom, label: Token | None) -> Literal:
+        if atom.relation in FUNCTIONS:
+            return Condition(self.call(atom), atom.position)
+        return atom._replace(label=label and self._unquote(label))
+
+    def negation(self, atom: Atom) -> Literal:
+        if atom.relation in FUNCTIONS:
+            return Condition(Call("=", (self.call(atom), Constant(False))), atom.position)
+        return Negation(atom)
+
+    def comparison(self, left: Term, comparator: Token, right: Term) -> Condition:
+        return Condition(Call(str(comparator), (left, right)), self._at(comparator))
+
+    def aggregate(
+        self,
+        target: Term,
+        _equals: Token,
+        function: Token,
+        value: Token | None,
+        body: tuple[Literal, ...],
+    ) -> Aggregate:
+        position = self._at(function)
+        if not isinstance(target, Variable):
+            raise DatalogError("syntax", position, "an aggregate is assigned to a variable")
+        if any(isinstance(literal, Aggregate) for literal in body):
+            message = "aggregates do not nest; give the inner one a relation of its own"
+            raise DatalogError("syntax", position, message)
+        reduced = Variable(str(value)) if value else None
+        return Aggregate(target, str(function), reduced, body, position)
+
+    def atom(self, name: Token, *terms: Term) -> Atom:
+        return Atom(str(name), terms, self._at(name))
+
+    def operation(self, left: Term, operator: Token, right: Term) -> Call:
+        return self._apply(str(operator), (left, right), self._at(operator))
+
+    def negative(self, minus: Token, term: Term) -> Term:
+        if isinstance(term, Constant) and type(term.value) in (int, float):
+            assert isinstance(term.value, int | float)
+            return Constant(-term.value)
+        return self.operation(Constant(0), minus, term)
+
+    def call(self, atom: Atom) -> Call:
+        return self._apply(atom.relation, atom.terms, atom.position)
+
+    def variable(self, name: Token) -> Variable:
+        return Variable(str(name))
+
+    def wildcard(self) -> Variable:
+        return Variable(f"_{next(self._wildcards)}")
+
+    def number(self, digits: Token) -> Constant:
+        if digits.isdigit():
+            if len(digits) < 20 and int(digits) in INT_RANGE:
+                return Constant(int(digits))
+        elif math.isfinite(float(digits)):
+            return Constant(float(digits))
+        raise DatalogError("type", self._at(digits), "this number does not fit in 64 bits")
+
+    def string(self, quoted: Token) -> Constant:
+        return Constant(self._unquote(quoted))
+
+    def boolean(self, word: Token) -> Constant:
+        return Constant(word == "true")

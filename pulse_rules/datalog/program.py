@@ -1,0 +1,79 @@
+"""A checked program: safe, well typed and stratified."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from .builtins import FUNCTIONS, SQL_TYPES
+from .errors import DatalogError, unknown_name
+from .inference import infer_relations, variable_types
+from .safety import make_safe
+from .strata import Stratum, stratify
+from .syntax import Relation, Rule, Statement, TypeDeclaration
+
+
+class Program(NamedTuple):
+    relations: Mapping[str, Relation]
+    bases: Mapping[str, str]
+    """The built-in type behind each type name."""
+    strata: Sequence[Stratum]
+    """In evaluation order."""
+    stratum_of: Mapping[str, Stratum]
+    """For derived relations only."""
+
+    def rules_for(self, relation: str) -> list[Rule]:
+        return [r for r in self.stratum_of[relation].rules if r.head.relation == relation]
+
+    def types_in(self, rule: Rule) -> dict[str, str]:
+        return variable_types(rule, self.relations, self.bases)
+
+
+def analyse(statements: Iterable[Statement]) -> Program:
+    """Check a program, raising DatalogError at its first fault."""
+    statements = list(statements)
+    bases = _type_names(each for each in statements if isinstance(each, TypeDeclaration))
+    declared = _declarations((each for each in statements if isinstance(each, Relation)), bases)
+    rules = [make_safe(each) for each in statements if isinstance(each, Rule)]
+    derived = [name for name, relation in declared.items() if not relation.is_input]
+    strata = stratify(list(dict.fromkeys([*derived, *(r.head.relation for r in rules)])), rules)
+    relations = infer_relations(rules, declared, bases)
+    for relation in relations.values():
+        if relation.name in FUNCTIONS:
+            message = f"`{relation.name}` is a built-in function, and cannot name a relation"
+            raise DatalogError("declaration", relation.position, message)
+    for rule in rules:
+        if relations[rule.head.relation].is_input:
+            message = f"`{rule.head.relation}` is an input, so no rule may add to it"
+            raise DatalogError("declaration", rule.position, message)
+        variable_types(rule, relations, bases)
+    stratum_of = {name: stratum for stratum in strata for name in stratum.relations}
+    return Program(relations, bases, strata, stratum_of)
+
+
+def _type_names(declarations: Iterable[TypeDeclaration]) -> dict[str, str]:
+    bases = {name: name for name in SQL_TYPES}
+    for name, base, position in declarations:
+        if name in bases:
+            raise DatalogError("declaration", position, f"the type `{name}` already exists")
+        if base not in SQL_TYPES:
+            raise unknown_name("built-in type", base, SQL_TYPES, position)
+        bases[name] = base
+    return bases
+
+
+def _declarations(relations: Iterable[Relation], bases: Mapping[str, str]) -> dict[str, Relation]:
+    declared: dict[str, Relation] = {}
+    for relation in relations:
+        name, columns, position = relation[:3]
+        if name in declared:
+            message = f"`{name}` is already declared at {declared[name].position}"
+            raise DatalogError("declaration", position, message)
+        if len({column.name for column in columns}) < len(columns):
+            raise DatalogError("declaration", position, f"`{name}` has two columns of one name")
+        if relation.keep is not None and not (relation.keep in ("min", "max") and columns):
+            message = ".keep takes `min` or `max`, and needs a last column to apply it to"
+            raise DatalogError("declaration", position, message)
+        for column in columns:
+            if column.type not in bases:
+                raise unknown_name("type", column.type, bases, position)
+        declared[name] = relation
+    return declared

@@ -1,0 +1,96 @@
+"""Splits rules into strata: groups of relations that are defined in terms of each other."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from .errors import DatalogError
+from .syntax import Assignment, Atom, Call, Literal, Negation, Rule, atoms_of
+
+_Reads = Mapping[str, Sequence[Atom]]
+
+
+class Stratum(NamedTuple):
+    relations: tuple[str, ...]
+    rules: tuple[Rule, ...]
+
+    def recursive_atoms(self, rule: Rule) -> dict[int, Atom]:
+        """The atoms of a rule that read this stratum's own relations, by index in its body."""
+        return {
+            index: literal
+            for index, literal in enumerate(rule.body)
+            if isinstance(literal, Atom) and literal.relation in self.relations
+        }
+
+    @property
+    def invents_values(self) -> bool:
+        """Only a recursion that computes new values can fail to end."""
+        return any(
+            isinstance(literal, Assignment) and isinstance(literal.value, Call)
+            for rule in self.rules
+            if self.recursive_atoms(rule)
+            for literal in rule.body
+        )
+
+
+def stratify(derived: Sequence[str], rules: Sequence[Rule]) -> list[Stratum]:
+    """Strata in evaluation order. Negation and aggregation may read only earlier ones."""
+    rules_of: dict[str, list[Rule]] = {name: [] for name in derived}
+    reads: dict[str, list[Atom]] = defaultdict(list)
+    for rule in rules:
+        rules_of[rule.head.relation].append(rule)
+        reads[rule.head.relation] += (a for a, _ in atoms_of(rule.body) if a.relation in rules_of)
+
+    strata = [
+        Stratum(names, tuple(rule for name in names for rule in rules_of[name]))
+        for names in _components(derived, reads)
+    ]
+    for stratum in strata:
+        for rule in stratum.rules:
+            for atom, literal in atoms_of(rule.body):
+                if atom.relation in stratum.relations and not isinstance(literal, Atom):
+                    raise _cycle_error(rule.head.relation, atom, literal, reads)
+    return strata
+
+
+def _components(names: Sequence[str], reads: _Reads) -> Iterator[tuple[str, ...]]:
+    """Tarjan's strongly connected components, dependencies first, without recursion."""
+    number: dict[str, int] = {}
+    lowest: dict[str, int] = {}
+    open_names: list[str] = []
+    for root in names:
+        path = [] if root in number else [(root, iter(reads[root]))]
+        while path:
+            name, unread = path[-1]
+            if name not in number:
+                number[name] = lowest[name] = len(number)
+                open_names.append(name)
+            atom = next((atom for atom in unread if atom.relation not in number), None)
+            if atom is not None:
+                path.append((atom.relation, iter(reads[atom.relation])))
+                continue
+            path.pop()
+            neighbours = (name, *(atom.relation for atom in reads[name]))
+            lowest[name] = min(lowest[each] for each in neighbours if each in lowest)
+            if lowest[name] == number[name]:
+                start = open_names.index(name)
+                yield tuple(open_names[start:])
+                while len(open_names) > start:
+                    del lowest[open_names.pop()]
+
+
+def _cycle_error(head: str, atom: Atom, literal: Literal, reads: _Reads) -> DatalogError:
+    verb, noun = ("negates", "negation")
+    if not isinstance(literal, Negation):
+        verb, noun = ("aggregates over", "an aggregate")
+    steps = {atom.relation: [f"`{head}` {verb} `{atom.relation}` at {atom.position}"]}
+    frontier = deque([atom.relation])
+    while head not in steps:
+        name = frontier.popleft()
+        for read in reads[name]:
+            if read.relation not in steps:
+                step = f"`{name}` reads `{read.relation}` at {read.position}"
+                steps[read.relation] = [*steps[name], step]
+                frontier.append(read.relation)
+    message = f"`{head}` depends on itself through {noun}: {'; '.join(steps[head])}"
+    return DatalogError("unstratifiable", atom.position, message)

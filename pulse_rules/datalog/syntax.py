@@ -1,0 +1,162 @@
+"""The abstract syntax of the language. docs/datalog.md describes the concrete one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+from .errors import Position
+
+Value: TypeAlias = int | float | str | bool | tuple[str, ...]
+Row: TypeAlias = tuple[Value, ...]
+
+
+class Variable(NamedTuple):
+    name: str
+
+    @property
+    def is_wildcard(self) -> bool:
+        """Each `_` is parsed as a variable of its own, named `_1`, `_2` and so on."""
+        return self.name.startswith("_")
+
+
+@dataclass(frozen=True)
+class Constant:
+    value: Value
+
+
+class Call(NamedTuple):
+    """An operator, a comparison or a built-in function, applied to its arguments."""
+
+    function: str
+    arguments: tuple[Term, ...]
+
+
+Term: TypeAlias = Variable | Constant | Call
+
+
+class Atom(NamedTuple):
+    relation: str
+    terms: tuple[Term, ...]
+    position: Position
+    label: str | None = None
+
+
+class Negation(NamedTuple):
+    atom: Atom
+
+    @property
+    def position(self) -> Position:
+        return self.atom.position
+
+
+class Condition(NamedTuple):
+    test: Call
+    position: Position
+
+
+class Assignment(NamedTuple):
+    """An equality that binds its variable. Only `safety.schedule` makes these."""
+
+    target: Variable
+    value: Term
+    position: Position
+
+
+class Aggregate(NamedTuple):
+    """`target = function value : { body }`, grouped by the variables in `keys`."""
+
+    target: Variable
+    function: str
+    value: Variable | None
+    body: tuple[Literal, ...]
+    position: Position
+    keys: tuple[str, ...] = ()
+
+
+Literal: TypeAlias = Atom | Negation | Condition | Assignment | Aggregate
+
+
+class Annotation(NamedTuple):
+    name: str
+    variables: tuple[str, ...]
+    options: Mapping[str, str]
+    position: Position
+
+
+class Rule(NamedTuple):
+    head: Atom
+    body: tuple[Literal, ...]
+    annotations: tuple[Annotation, ...] = ()
+    text: str = ""
+
+    @property
+    def position(self) -> Position:
+        return self.head.position
+
+    def annotation(self, name: str) -> Annotation | None:
+        return next((each for each in self.annotations if each.name == name), None)
+
+
+class Column(NamedTuple):
+    name: str
+    type: str
+
+
+class Relation(NamedTuple):
+    """A relation's shape. `keep` is `min` or `max` if only that extreme of the last column stays."""
+
+    name: str
+    columns: tuple[Column, ...]
+    position: Position
+    is_input: bool = False
+    keep: str | None = None
+
+
+class TypeDeclaration(NamedTuple):
+    name: str
+    base: str
+    position: Position
+
+
+Statement: TypeAlias = Rule | Relation | TypeDeclaration
+
+
+def variables_of(terms: Iterable[Term]) -> Iterator[Variable]:
+    for term in terms:
+        if isinstance(term, Variable):
+            yield term
+        elif isinstance(term, Call):
+            yield from variables_of(term.arguments)
+
+
+def names_of(terms: Iterable[Term]) -> set[str]:
+    return {variable.name for variable in variables_of(terms)}
+
+
+def terms_of(literal: Literal) -> tuple[Term, ...]:
+    """The terms that a literal shares with its neighbours: not an aggregate's local ones."""
+    match literal:
+        case Atom():
+            return literal.terms
+        case Negation():
+            return literal.atom.terms
+        case Condition():
+            return literal.test.arguments
+        case Assignment():
+            return (literal.target, literal.value)
+        case Aggregate():
+            return (literal.target, *map(Variable, literal.keys))
+
+
+def atoms_of(body: Iterable[Literal]) -> Iterator[tuple[Atom, Literal]]:
+    """Every atom that a body reads, with the outermost literal that holds it."""
+    for literal in body:
+        if isinstance(literal, Atom):
+            yield literal, literal
+        elif isinstance(literal, Negation):
+            yield literal.atom, literal
+        elif isinstance(literal, Aggregate):
+            for atom, _ in atoms_of(literal.body):
+                yield atom, literal

@@ -1,0 +1,139 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pulse_rules.datalog.errors import DatalogError
+from pulse_rules.datalog.model import Limits
+
+from .support import GRAPH, answer, model
+
+EDGES = [(1, 2), (2, 3), (2, 4), (4, 4)]
+
+
+@pytest.mark.parametrize(
+    ("rules", "expected"),
+    [
+        ("out(A, C) :- edge(A, B), edge(B, C).", [(1, 3), (1, 4), (2, 4), (4, 4)]),
+        ("out(A) :- edge(A, A).", [(4,)]),
+        ("out(B) :- edge(2, B).", [(3,), (4,)]),
+        ("out(B) :- !edge(B, _), edge(_, B).", [(3,)]),
+        ("out() :- edge(_, _).", [()]),
+        ("out() :- !edge(9, _).", [()]),
+        ("out() :- edge(9, _).", []),
+        ("none(A) :- edge(A, 9). out(A) :- edge(A, 2), !none(A).", [(1,)]),
+        ("yes() :- edge(1, _). out(A) :- edge(A, _), !yes().", []),
+        ("out(C) :- edge(A, 3), edge(A - 1, C).", [(2,)]),
+        ("out(A) :- edge(A, _), !edge(A + 1, _).", [(2,), (4,)]),
+        ("out(A) :- edge(A, B), B >= A * 2.", [(1,), (2,)]),
+        ("out(1 - 2 - 3, 2 + 3 * 4, -7 / 2, 7.0 / 2).", [(-4, 14, -3, 3.5)]),
+        ("out(A, Q) :- edge(A, B), Q = 8 / (B - 4).", [(1, -4), (2, -8)]),
+        ("out(B, N) :- edge(_, B), N = count : { edge(B, _) }.", [(2, 2), (3, 0), (4, 1)]),
+        ("out(B, S) :- edge(_, B), S = sum C : { edge(B, C) }.", [(2, 7), (3, 0), (4, 4)]),
+        ("out(S) :- S = sum B : { edge(_, B) }.", [(13,)]),
+        ("out(B, M) :- edge(_, B), M = min C : { edge(B, C) }.", [(2, 3), (4, 4)]),
+        ("out(M) :- M = max C : { edge(9, C) }.", []),
+        ("out(N) :- N = count : { edge(9, _) }.", [(0,)]),
+        ("out(A, B) :- edge(A, B), B = max C : { edge(A, C) }.", [(1, 2), (2, 4), (4, 4)]),
+        ("out(N) :- N = count : { edge(A, B), !edge(B, _), A < B }.", [(1,)]),
+        ('w("b"). w("a"). out(L) :- L = list W : { w(W) }.', [(("a", "b"),)]),
+        ('w("b"). out(L) :- L = list W : { w(W), W = "z" }.', [((),)]),
+        ('w("ab"). w("ba"). out(W) :- w(W), starts_with(W, "a").', [("ab",)]),
+        ('w("ab"). w("ba"). out(W) :- w(W), !ends_with(W, "a").', [("ab",)]),
+        ('w("ab"). w("c"). out(W) :- w(W), contains(W, "b").', [("ab",)]),
+        (r'w("1"). w("1\n"). w("٣"). out(W) :- w(W), matches(W, "\\d").', [("1",)]),
+        ('out(length("κ😀"), edit_distance("fetch", "fécht")).', [(2, 3)]),
+        ('w("Z"). w("a"). w("é"). out(W) :- w(W), W > "Z".', [("a",), ("é",)]),
+        (".decl out(x: float, y: bool) out(1, true). out(1.0, true).", [(1.0, True)]),
+        (r"""out("it's \"x\" \u0000 $1 {0}").""", [('it\'s "x" \0 $1 {0}',)]),
+        ("out(Ab, AB) :- edge(Ab, AB), 1 = Ab.", [(1, 2)]),
+        ("select(From) :- edge(From, 2). out(Order) :- select(Order).", [(1,)]),
+    ],
+)
+def test_rules_mean_the_same_on_both_engines(rules, expected, engine):
+    assert answer(GRAPH + rules, engine, edge=EDGES) == expected
+
+
+CLOSURES = {
+    "linear": "path(A, C) :- path(A, B), edge(B, C).",
+    "doubling": "path(A, C) :- path(A, B), path(B, C).",
+    "mutual": "path(A, C) :- hop(A, B), edge(B, C). .decl hop(a: int, b: int) "
+    "hop(A, B) :- path(A, B).",
+}
+
+
+@pytest.mark.parametrize("recursion", CLOSURES)
+@settings(max_examples=15)
+@given(edges=st.lists(st.tuples(st.integers(0, 6), st.integers(0, 6)), max_size=12))
+def test_negation_over_any_shape_of_recursion(recursion, edges):
+    closure = set(edges)
+    while more := {(a, d) for a, b in closure for c, d in closure if b == c} - closure:
+        closure |= more
+    expected = sorted({(a, b) for a, _ in edges for _, b in edges} - closure)
+    rules = f"""{GRAPH}
+        path(A, B) :- edge(A, B).
+        {CLOSURES[recursion]}
+        out(A, B) :- edge(A, _), edge(_, B), !path(A, B).
+    """
+    assert answer(rules, "duckdb", edge=edges) == expected
+    assert answer(rules, "pydatalog", edge=edges) == expected
+
+
+@pytest.mark.parametrize(("keep", "expected"), [("min", 1), ("max", 3)])
+def test_keep_holds_only_the_extreme(keep, expected, engine):
+    rules = f"""{GRAPH}
+        .decl hops(node: int, count: int) .keep {keep}
+        hops(1, 0).
+        hops(B, N + 1) :- hops(A, N), edge(A, B).
+        out(N) :- hops(4, N).
+    """
+    assert answer(rules, engine, edge=[(1, 2), (2, 3), (3, 4), (1, 4)]) == [(expected,)]
+
+
+def test_input_text_is_only_ever_data(engine):
+    texts = ["'); DROP TABLE w; --", "a\0b", "", "null", '["x"]', "\\", "😀\n", "007"]
+    rows = sorted((text,) for text in texts)
+    assert answer(".input w(t: text) out(T) :- w(T).", engine, w=rows) == rows
+
+
+def test_repeated_input_rows_count_once(engine):
+    rules = GRAPH + "out(N) :- N = count : { edge(_, _) }."
+    assert answer(rules, engine, edge=[(1, 2, "a"), (1, 2, "b")]) == [(1,)]
+
+
+@pytest.mark.parametrize("step", ["out(N + 1) :- out(N).", "out(N + M) :- out(N), out(M)."])
+def test_a_runaway_recursion_meets_a_limit(step, engine):
+    with pytest.raises(DatalogError, match=r"test.dl:2:1: `out` was still growing") as caught:
+        answer(f"out(1).\n{step}", engine, Limits(facts=300, rounds=50))
+    assert caught.value.kind == "limit"
+
+
+def test_a_slow_runaway_meets_the_limit_on_rounds():
+    rules = ".decl out(n: int) .keep max\nout(1).\nout(N + 1) :- out(N)."
+    with pytest.raises(DatalogError, match="after 20 rounds"):
+        answer(rules, limits=Limits(rounds=20))
+
+
+def test_a_recursion_that_invents_nothing_has_no_limit():
+    rules = GRAPH + "out(0). out(B) :- out(A), edge(A, B)."
+    chain = [(n, n + 1) for n in range(99)]
+    assert len(answer(rules, limits=Limits(facts=5, rounds=5), edge=chain)) == 100
+
+
+@pytest.mark.parametrize("rule", ["out(N * N) :- n(N).", 'out(N) :- n(N), w(W), matches(W, "(").'])
+def test_a_failed_computation_names_its_rule(rule, engine):
+    with pytest.raises(DatalogError, match=r"test.dl:2:1: `out` cannot be computed"):
+        answer(f'n(9000000000). w("x").\n{rule}', engine)
+
+
+def test_only_what_the_goal_needs_is_evaluated():
+    lazy = model(
+        f"""{GRAPH} .input empty(n: int)
+        costly(A) :- edge(A, _).
+        unrelated(B) :- edge(_, B).
+        out(A) :- costly(A), empty(A).
+        out(A) :- edge(A, A).
+        """,
+        edge=EDGES,
+    )
+    assert lazy.rows("out") == [(4,)]
+    assert set(lazy.store.sizes) == {"edge", "out"}
