@@ -83,6 +83,8 @@ class Proofs:
         return fact, label
 
     def _trail_atom(self, rule: Rule) -> Atom | None:
+        if rule.annotation("visit") is None:
+            return None
         return next((atom for atom in written_atoms(rule) if atom.relation in self._trails), None)
 
     def _spine(self, rule: Rule) -> list[Atom]:

@@ -105,7 +105,7 @@ class Column(NamedTuple):
 
 
 class Relation(NamedTuple):
-    """A relation's shape. `keep` is `min` or `max` if only that extreme of the last column stays."""
+    """A relation's shape. With `keep`, only the `min` or `max` of the last column stays."""
 
     name: str
     columns: tuple[Column, ...]

@@ -63,7 +63,7 @@ def translate(source, expected):
     facts = {relation_name(name): rows for name, rows in source["facts"].items()}
     as_text = any(isinstance(v, str) for rows in facts.values() for row in rows for v in row)
     as_text &= not any(re.search(r"\d-\d", rule) for rule in source["rules"])
-    # Each Nemo negation case carries the rules of all fourteen. Keep an unsafe one only for its own.
+    # Each Nemo negation case carries the rules of all 14. Keep an unsafe one only for its own.
     rules = [
         respell(rule, as_text)
         for rule in source["rules"]

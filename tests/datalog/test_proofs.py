@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -9,7 +11,7 @@ WALKS = f"""{GRAPH}
     @visit(A, B) walk(A, B) :- edge(A, B) as "first edge".
     @visit(C) walk(A, C) :- walk(A, B), edge(B, C).
     leaves(A) :- edge(A, _).
-    out(A) :- walk(A, B), !leaves(B), leaves(A).
+    @visit out(A) :- walk(A, B), !leaves(B), leaves(A).
 """
 
 
@@ -25,7 +27,7 @@ def test_every_trail_is_a_shortest_path(edges):
     for goal in goals:
         trail = proofs.trail(goal)
         assert (trail[0], trail[-1]) == goal.row
-        assert set(zip(trail, trail[1:], strict=False)) <= edges
+        assert set(pairwise(trail)) <= edges
         assert len(trail) - 1 == hops[goal.row]
 
 
