@@ -1,0 +1,95 @@
+"""Expands the paths, folders and globs that a user gave into files, each of them once."""
+
+import glob
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..errors import InputError
+from ..results import Location
+from .documents import JSON_SUFFIXES, YAML_SUFFIXES
+
+# macOS resource forks and Emacs lock links, which copy the name of the file beside them.
+_DROPPINGS = ("._", ".#")
+
+
+class Found(NamedTuple):
+    path: str
+    insist: bool
+    """The file is meant for us, so it may not be passed over whatever it holds."""
+
+
+class Search:
+    def __init__(self) -> None:
+        self._seen: set[str] = set()
+        self._named: set[str] = set()
+
+    def expect(self, path: str) -> None:
+        """Note a path that is named outright, in case a search of a folder finds it first."""
+        self._named.add(_identity(path))
+
+    def expand(self, path: str) -> Iterator[Found | InputError]:
+        if os.path.lexists(path) or not any(wildcard in path for wildcard in "*?["):
+            yield from self._visit(path, _identity(path), os.path.isdir(path))
+            return
+        matches = sorted(glob.glob(path, recursive=True))
+        if not matches:
+            yield InputError("unreadable-file", "no file matches this pattern", Location(path))
+        for match in matches:
+            if "node_modules" in path or "node_modules" not in match.split(os.sep):
+                is_folder = os.path.isdir(match)
+                if is_folder or _is_candidate(os.path.basename(match)) or not path.endswith("*"):
+                    yield from self._visit(match, _identity(match), is_folder)
+
+    def _visit(self, path: str, identity: str, is_folder: bool) -> Iterator[Found | InputError]:
+        waiting = [(path, identity, is_folder)]
+        while waiting:
+            path, identity, is_folder = waiting.pop()
+            if identity in self._seen:
+                continue
+            self._seen.add(identity)
+            if not is_folder:
+                yield Found(path, identity in self._named or _is_ours(os.path.basename(path)))
+                continue
+            try:
+                waiting += sorted(_children(path, identity), reverse=True)
+            except OSError as error:
+                message = f"cannot read this folder: {error.strerror}"
+                yield InputError("unreadable-file", message, Location(path))
+
+
+def _children(folder: str, identity: str) -> Iterator[tuple[str, str, bool]]:
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            is_link = entry.is_symlink()
+            is_folder = os.path.isdir(entry) if is_link else entry.is_dir()
+            if is_folder:
+                wanted = not entry.name.startswith(".") and entry.name != "node_modules"
+            else:
+                # A broken link is reported; a pipe or a device would never end.
+                readable = (
+                    os.path.isfile(entry) or not os.path.exists(entry)
+                    if is_link
+                    else entry.is_file()
+                )
+                wanted = readable and _is_candidate(entry.name)
+            if wanted:
+                real = (
+                    _identity(entry.path)
+                    if is_link
+                    else identity.rstrip(os.sep) + os.sep + entry.name
+                )
+                yield entry.name if folder == "." else entry.path, real, is_folder
+
+
+def _identity(path: str) -> str:
+    return path if "\0" in path else os.path.realpath(path)
+
+
+def _is_ours(name: str) -> bool:
+    return ".pulse." in name.lower()
+
+
+def _is_candidate(name: str) -> bool:
+    suits = name.lower().endswith(JSON_SUFFIXES + YAML_SUFFIXES) or _is_ours(name)
+    return suits and not name.startswith(_DROPPINGS)

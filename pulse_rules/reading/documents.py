@@ -1,0 +1,114 @@
+"""Reads one file or one Python value, and tells what kind of document it holds."""
+
+import json
+import os
+import sys
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from ..errors import InputError
+from ..results import Location
+from . import limits
+from .json_reader import read_json
+from .parsed import Parsed
+from .source import Document, Source
+
+Kind = Literal["manifest", "choreography", "registry"]
+
+STANDARD_INPUT = "-"
+JSON_SUFFIXES = (".json", ".jsonc")
+YAML_SUFFIXES = (".yaml", ".yml")
+
+_FIRST_READ = 2**16
+_TOKEN_FIELDS = {"payload_schema", "linearity", "variance", "ttl_ms", "extends"}
+
+
+def read_file(path: str) -> list[Parsed]:
+    """A file's documents. Its suffix tells JSON from YAML, or else its first character does."""
+    source = Source("<stdin>" if path == STANDARD_INPUT else path, _read_bytes(path))
+    name = path.lower()
+    if name.endswith(JSON_SUFFIXES) or (
+        not name.endswith(YAML_SUFFIXES) and source.text.lstrip().startswith(("{", "[", "/"))
+    ):
+        return [read_json(source)]
+    from .yaml_reader import read_yaml
+
+    return read_yaml(source)
+
+
+def read_single(path: str) -> Parsed:
+    """The one flawless document that a file such as a schema must hold."""
+    first, *others = read_file(path)
+    if others:
+        location = others[0].document.locate()
+        raise InputError("syntax-error", "this file must hold a single document", location)
+    if first.flaw:
+        raise first.flaw
+    return first
+
+
+def read_value(value: Mapping[str, Any], name: str) -> Parsed:
+    """A copy of a Python value, held to the same limits as a file."""
+    try:
+        data = json.dumps(value, allow_nan=False, default=_as_dict).encode()
+        if len(data) > limits.DOCUMENT_BYTES.most:
+            raise limits.DOCUMENT_BYTES.exceeded(Location(name))
+        parsed = read_json(Source(name, data))
+        if parsed.flaw:
+            raise parsed.flaw
+    except RecursionError:
+        raise limits.DEPTH.exceeded(Location(name)) from None
+    except (TypeError, ValueError) as error:
+        raise InputError("syntax-error", f"this is not JSON: {error}", Location(name)) from None
+    except InputError as error:
+        raise InputError(error.rule, error.message, Location(name), error.help) from None
+    return Parsed(Document(name), parsed.value)
+
+
+def kind_of(value: object, *, insist: bool) -> Kind | None:
+    """None for what is plainly something else. With `insist`, that is a very wrong manifest."""
+    if isinstance(value, dict):
+        if "loop_id" in value or "phases" in value:
+            return "manifest"
+        if "choreography_id" in value:
+            return "choreography"
+        if "tokens" in value and (insist or _looks_like_tokens(value["tokens"])):
+            return "registry"
+    elif isinstance(value, list) and any(isinstance(v, dict) and "phases" in v for v in value):
+        return "manifest"
+    return "manifest" if insist else None
+
+
+def _looks_like_tokens(tokens: object) -> bool:
+    """Design systems and tokenisers also keep files with a `tokens` key."""
+    return isinstance(tokens, dict) and any(
+        ".v" in name or (isinstance(entry, dict) and entry.keys() & _TOKEN_FIELDS)
+        for name, entry in tokens.items()
+    )
+
+
+def _as_dict(value: object) -> dict[Any, Any]:
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError(f"it holds a {type(value).__name__}")
+
+
+def _read_bytes(path: str) -> bytes:
+    most = limits.DOCUMENT_BYTES.most
+    try:
+        if path == STANDARD_INPUT:
+            data = sys.stdin.buffer.read(most + 1)
+        else:
+            with open(path, "rb", buffering=0) as file:
+                # Asking for the whole limit at once would allocate it for every small file.
+                data = file.read(_FIRST_READ)
+                while len(data) <= most and (more := file.read(max(len(data), _FIRST_READ))):
+                    data += more
+    except (OSError, ValueError) as error:
+        cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else error
+        raise InputError(
+            "unreadable-file", f"cannot read this file: {cause}", Location(path)
+        ) from None
+    if len(data) > most:
+        raise limits.DOCUMENT_BYTES.exceeded(Location(path))
+    return data

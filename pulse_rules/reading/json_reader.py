@@ -1,0 +1,188 @@
+"""Reads JSON, with or without comments and trailing commas."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cached_property, partial
+from typing import Any
+
+import orjson
+
+from ..errors import InputError
+from . import limits
+from .parsed import Parsed
+from .source import Document, Key, Members, Node, Source, Span
+
+# The closing quote is optional, so that an unclosed string is scanned once and not once a quote.
+_STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
+_COMMENT = re.compile(rf"{_STRING}|(//[^\n]*|/\*(?s:.*?)(\*/|\Z))")
+_TRAILING_COMMA = re.compile(rf"{_STRING}|[\[{{]\s*+,|(,)(?=\s*+[\]}}])")
+_BRACKET = re.compile(rf"{_STRING}|([\[{{])|([\]}}])")
+_STRING_OR_WORD = re.compile(rf"{_STRING}|[-+.\w]+")
+_GAP = re.compile(r"[\s,:]*")
+
+_QUICK_BYTES = 2**20
+_TOO_INDENTED = b"\n" + b"  " * limits.DEPTH.most
+
+_skip = json.JSONDecoder(parse_int=str).raw_decode
+
+
+def read_json(source: Source) -> Parsed:
+    document = Document(source.path, source, partial(_outline, source))
+    if (value := _read_plain(source.data)) is not None:
+        return Parsed(document, value)
+    text = _strict_text(source)
+    repeats: list[bool] = []
+
+    def make_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(members := dict(pairs)) < len(pairs):
+            repeats.append(True)
+        return members
+
+    try:
+        value = json.loads(text, object_pairs_hook=make_object, parse_int=whole_number)
+    except json.JSONDecodeError as error:
+        raise _syntax_error(source, error) from None
+    except RecursionError:
+        raise _too_deep(source, text) from None
+    if is_too_deep(value):
+        raise _too_deep(source, text)
+    _refuse_extensions(source, text)
+    flaw = next(_duplicate_keys(source, _JsonNode.root(text))) if repeats else None
+    return Parsed(document, value, flaw)
+
+
+def whole_number(digits: str) -> int | float:
+    """As in JavaScript, where the reference server runs, a very long integer is a float."""
+    return int(digits) if len(digits) < 19 else float(digits)
+
+
+def is_too_deep(value: object) -> bool:
+    level = [value]
+    for _ in range(limits.DEPTH.most):
+        level = [
+            member
+            for each in level
+            if isinstance(each, dict | list)
+            for member in (each.values() if isinstance(each, dict) else each)
+        ]
+    return any(isinstance(each, dict | list) for each in level)
+
+
+def _read_plain(data: bytes) -> Any:
+    """The value of a small, strict, flawless file, at the speed of C. Otherwise None.
+
+    Writing the value out again shows its depth as indentation, and a dropped duplicate key as a
+    missing colon. An escaped colon could hide one, so such a file takes the careful way.
+    """
+    if len(data) > _QUICK_BYTES or b"\\u003" in data:
+        return None
+    try:
+        value = orjson.loads(data)
+        echo = orjson.dumps(value, option=orjson.OPT_INDENT_2)
+    except (orjson.JSONDecodeError, orjson.JSONEncodeError):
+        return None
+    return value if echo.count(b":") == data.count(b":") and _TOO_INDENTED not in echo else None
+
+
+def _strict_text(source: Source) -> str:
+    """The text with comments and trailing commas blanked out, so that no offset moves."""
+
+    def blank(match: re.Match[str]) -> str:
+        if match[1] is None:
+            return match[0]
+        if match[0].startswith("/*") and not match[2]:
+            raise source.error("syntax-error", "this comment is never closed", match.start())
+        return " " * len(match[0])
+
+    return _TRAILING_COMMA.sub(blank, _COMMENT.sub(blank, source.text))
+
+
+def _syntax_error(source: Source, error: json.JSONDecodeError) -> InputError:
+    if not error.doc.strip():
+        return source.error("syntax-error", "the file is empty", 0)
+    if not error.doc[error.pos :].strip():
+        message = "the file ends before its JSON does"
+        return source.error("syntax-error", message, len(error.doc.rstrip()))
+    cause = error.msg.removesuffix(" at").removesuffix(" starting")
+    found = error.doc[error.pos]
+    message = f"this is not JSON: {cause[0].lower()}{cause[1:]}, at {found!r}"
+    advice = ""
+    if found in "'\u2018\u2019\u201c\u201d":
+        advice = 'JSON strings take straight double quotes: "'
+    elif cause == "Extra data":
+        advice = "a JSON file holds one document; use several files, or YAML with `---`"
+    elif "','" in cause:
+        advice = "a comma or a closing bracket is missing before this"
+    return source.error("syntax-error", message, error.pos, advice)
+
+
+def _refuse_extensions(source: Source, text: str) -> None:
+    """Python's parser lets through NaN, infinities and half surrogate pairs. JSON's do not."""
+    try:
+        orjson.loads(text)
+    except orjson.JSONDecodeError:
+        for token in _STRING_OR_WORD.finditer(text):
+            try:
+                orjson.loads(token[0])
+            except orjson.JSONDecodeError:
+                what = "valid Unicode" if token[0][0] == '"' else "a number that JSON can hold"
+                message = f"{token[0][:80]} is not {what}"
+                raise source.error("syntax-error", message, token.start()) from None
+
+
+def _too_deep(source: Source, text: str) -> InputError:
+    depth = offset = 0
+    for bracket in _BRACKET.finditer(text):
+        depth += bool(bracket[1]) - bool(bracket[2])
+        offset = bracket.start()
+        if depth > limits.DEPTH.most:
+            break
+    return limits.DEPTH.exceeded(source.locate((offset, offset + 1)))
+
+
+class _JsonNode(Node):
+    """Scans a value's members on first use, skipping over each with the C parser."""
+
+    def __init__(self, text: str, span: Span) -> None:
+        super().__init__(span)
+        self._text = text
+
+    @classmethod
+    def root(cls, text: str) -> "_JsonNode":
+        return cls(text, (len(text) - len(text.lstrip()), len(text.rstrip())))
+
+    @cached_property
+    def members(self) -> Members | None:
+        if self._text[self.span[0]] not in "[{":
+            return None
+        return {key: (key_span, node) for key, key_span, node in self.scan()}
+
+    def scan(self) -> Iterator[tuple[Key, Span | None, "_JsonNode"]]:
+        opening = self._text[self.span[0]]
+        offset, index = self.span[0] + 1, 0
+        while opening in "[{" and (offset := self._past_gap(offset)) < self.span[1] - 1:
+            key: Key = index
+            key_span = None
+            if opening == "{":
+                key, end = _skip(self._text, offset)
+                key_span, offset = (offset, end), self._past_gap(end)
+            _, end = _skip(self._text, offset)
+            yield key, key_span, _JsonNode(self._text, (offset, end))
+            offset, index = end, index + 1
+
+    def _past_gap(self, offset: int) -> int:
+        gap = _GAP.match(self._text, offset)
+        return gap.end() if gap else offset
+
+
+def _outline(source: Source) -> Node:
+    return _JsonNode.root(_strict_text(source))
+
+
+def _duplicate_keys(source: Source, node: _JsonNode) -> Iterator[InputError]:
+    seen: dict[Key, Span] = {}
+    for key, key_span, member in node.scan():
+        if key_span is not None and seen.setdefault(key, key_span) != key_span:
+            yield source.duplicate_key(str(key), seen[key], key_span)
+        yield from _duplicate_keys(source, member)

@@ -1,0 +1,22 @@
+"""The sizes past which input is refused."""
+
+from typing import NamedTuple
+
+from ..errors import InputError
+from ..results import Location
+
+
+class Limit(NamedTuple):
+    most: int
+    wording: str
+
+    def exceeded(self, location: Location) -> InputError:
+        return InputError("limit-exceeded", f"this is over the limit of {self.wording}", location)
+
+
+DOCUMENT_BYTES = Limit(16 * 2**20, "16 MiB a document")
+DEPTH = Limit(64, "64 levels of nesting")
+YAML_NODES = Limit(100_000, "100,000 nodes after YAML aliases expand")
+PHASES = Limit(2_000, "2,000 phases a loop")
+STEPS = Limit(2_000, "2,000 steps a choreography")
+PREDICATE_LENGTH = Limit(4_096, "4,096 characters a predicate")

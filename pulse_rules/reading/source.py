@@ -1,0 +1,138 @@
+"""A document, and the way back from any value in it to a line and column."""
+
+from __future__ import annotations
+
+import json
+from bisect import bisect_right
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import Any, TypeAlias
+
+from ..errors import InputError, InputRule
+from ..results import Excerpt, Location, Related
+
+Key: TypeAlias = str | int
+Span: TypeAlias = tuple[int, int]
+
+Origin: TypeAlias = tuple[Any, ...]
+"""A place in a document: a Document or another Origin, followed by keys. Cheap to make."""
+
+AT_KEY = object()
+"""Ends an Origin that means a member's key, not its value."""
+
+_EXCERPT_WIDTH = 120
+
+
+class Node:
+    """Where a value is written, as offsets into its file's text."""
+
+    def __init__(self, span: Span, members: Members | None = None) -> None:
+        self.span = span
+        self._members = members
+
+    @property
+    def members(self) -> Members | None:
+        """For an object or a list, each member's key span, if it has one, and its node."""
+        return self._members
+
+
+Members: TypeAlias = Mapping[Key, tuple[Span | None, Node]]
+
+
+class Source:
+    """One file's bytes. Text and line starts are worked out only if something must be located."""
+
+    def __init__(self, path: str, data: bytes) -> None:
+        self.path = path
+        self.data = data
+        self.outlines: list[Node] = []
+        """Kept by a reader that outlines all the documents of a file at once."""
+
+    @cached_property
+    def text(self) -> str:
+        try:
+            return _with_unix_newlines(self.data.decode(json.detect_encoding(self.data)))
+        except UnicodeDecodeError as error:
+            before = _with_unix_newlines(error.object[: error.start].decode(error.encoding))
+            lines = before.removeprefix("\ufeff").split("\n")
+            location = Location(self.path, None, len(lines), len(lines[-1]) + 1)
+            message = f"byte 0x{error.object[error.start]:02x} is not {error.encoding.upper()} text"
+            raise InputError(
+                "unreadable-file", message, location, "save the file as UTF-8"
+            ) from None
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
+
+    def locate(self, span: Span, pointer: str | None = None) -> Location:
+        start, end = (min(offset, len(self.text)) for offset in span)
+        line = bisect_right(self.line_starts, start)
+        line_start, line_end = self.line_starts[line - 1], self.line_starts[line] - 1
+        left = line_start
+        if line_end - line_start > _EXCERPT_WIDTH:
+            left = max(line_start, start - _EXCERPT_WIDTH // 2)
+        right = min(line_end, left + _EXCERPT_WIDTH)
+        prefix, suffix = "…" * (left > line_start), "…" * (right < line_end)
+        shift = len(prefix) - left
+        excerpt = Excerpt(
+            prefix + self.text[left:right] + suffix, start + shift, min(end, right) + shift
+        )
+        return Location(self.path, pointer, line, start - line_start + 1, excerpt)
+
+    def error(self, rule: InputRule, message: str, offset: int, help: str = "") -> InputError:
+        return InputError(rule, message, self.locate((offset, offset + 1)), help)
+
+    def duplicate_key(self, key: str, first: Span, again: Span) -> InputError:
+        earlier = self.locate(first)
+        message = f"the key `{key[:80]}` appears twice; it was first given on line {earlier.line}"
+        related = (Related("first given here", earlier),)
+        return InputError("duplicate-key", message, self.locate(again), "keep one of them", related)
+
+
+class Document:
+    """One JSON value. It does not hold the value, so that a large corpus need not stay parsed."""
+
+    def __init__(
+        self, path: str, source: Source | None = None, outline: Callable[[], Node] | None = None
+    ) -> None:
+        self.path = path
+        self._source = source
+        self._outline = outline
+
+    @cached_property
+    def _root(self) -> Node | None:
+        return self._outline() if self._outline else None
+
+    def locate(self, keys: Sequence[Key] = (), *, at_key: bool = False) -> Location:
+        """Where a value is written. An object or a list is shown by its key, if it has one."""
+        if self._source is None or self._root is None:
+            return Location(self.path, pointer_to(keys))
+        key_span, node = None, self._root
+        for key in keys:
+            if node.members is None or key not in node.members:
+                break
+            key_span, node = node.members[key]
+        show_key = at_key or node.members is not None
+        return self._source.locate(
+            key_span if show_key and key_span else node.span, pointer_to(keys)
+        )
+
+
+def locate(origin: Origin) -> Location:
+    keys: list[Any] = []
+    while isinstance(origin, tuple):
+        origin, keys = origin[0], [*origin[1:], *keys]
+    document: Document = origin
+    if keys and keys[-1] is AT_KEY:
+        return document.locate(keys[:-1], at_key=True)
+    return document.locate(keys)
+
+
+def pointer_to(keys: Sequence[Key]) -> str:
+    return "".join("/" + str(key).replace("~", "~0").replace("/", "~1") for key in keys)
+
+
+def _with_unix_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,115 @@
+"""What a check returns. docs/reports.md shows the same things as JSON."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from .automaton import Automaton
+
+Status = Literal["pass", "fail", "pending", "skipped"]
+Severity = Literal["error", "warning"]
+
+
+class Excerpt(NamedTuple):
+    """A source line, cut down if it is long, with the range in it to underline."""
+
+    text: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Location:
+    """Lines and columns start at 1, and columns count code points. A dict has neither."""
+
+    path: str
+    pointer: str | None = None
+    line: int | None = None
+    column: int | None = None
+    _excerpt: Excerpt | None = field(default=None, compare=False, repr=False)
+
+    def __str__(self) -> str:
+        if self.line is None:
+            return f"{self.path}#{self.pointer}" if self.pointer else self.path
+        return f"{self.path}:{self.line}:{self.column}"
+
+
+@dataclass(frozen=True)
+class Related:
+    """Another place that takes part in a finding."""
+
+    label: str
+    location: Location
+
+
+@dataclass(frozen=True)
+class Premise:
+    """One literal of a rule, with its values filled in."""
+
+    kind: Literal["stored", "derived", "absent", "condition", "aggregate"]
+    text: str
+    step: int | None = None
+    """For a derived fact, the number of the step that derives it."""
+    location: Location | None = None
+    """For a stored fact, where it was written."""
+
+
+@dataclass(frozen=True)
+class DerivationStep:
+    """One application of a rule. Step 1 derives the finding itself."""
+
+    step: int
+    fact: str
+    rule: str
+    rule_location: Location
+    premises: tuple[Premise, ...]
+
+
+@dataclass(frozen=True)
+class Finding:
+    test: str
+    """T01 to T23, `lint` or `input`."""
+    rule: str
+    severity: Severity
+    subject: str | None
+    message: str
+    help: str
+    fingerprint: str
+    location: Location
+    witness: Mapping[str, object] = field(default_factory=dict)
+    related: tuple[Related, ...] = ()
+    derivation: tuple[DerivationStep, ...] | None = None
+    _label: str = field(default="", compare=False, repr=False)
+    _run_note: str = field(default="", compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One checked document."""
+
+    kind: Literal["loop", "choreography"]
+    id: str | None
+    version: str | None
+    path: str
+    degraded_checks: bool
+    tests: Mapping[str, Status]
+    reasons: Mapping[str, str]
+    """Why a test is pending or skipped, or what its pass rests on."""
+    automaton: Automaton | None
+    """None where T01 or T13 fails."""
+
+    @property
+    def session_type(self) -> str | None:
+        return self.automaton.session_type if self.automaton else None
+
+
+@dataclass(frozen=True)
+class Report:
+    ok: bool
+    """No test failed and all input was read; with `strict`, there was no warning either."""
+    subjects: tuple[Subject, ...]
+    counts: Mapping[str, int]
+    """The exact number of findings of each rule, however many `findings` holds."""
+    findings: tuple[Finding, ...]
+    passed_over: int
+    """JSON and YAML files that a search found, and that were plainly something else."""

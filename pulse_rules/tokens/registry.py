@@ -1,0 +1,145 @@
+"""Loads the canonical tokens, and users' vendor tokens on top of them."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from ..errors import InputError
+from ..reading.inputs import Input, Reader
+from ..reading.json_reader import read_json
+from ..reading.source import AT_KEY, Document, Origin, Source, locate
+from ..resources import DATA
+from ..results import Related
+from ..validation.schema import bundled, compile_schema, load_schema
+from .payloads import extension_faults
+
+_CANONICAL = "pulse-tokens.v0.2.json"
+_REGISTRY_SCHEMA = "pulse-token-registry.v0.2.json"
+
+
+@dataclass(frozen=True)
+class Token:
+    name: str
+    linearity: Literal["linear", "affine", "relevant", "unrestricted"] = "linear"
+    variance: Literal["covariant", "contravariant", "invariant"] = "invariant"
+    ttl_ms: int | None = None
+    """None for a token that never expires."""
+    payload_schema: Mapping[str, Any] | None = field(default=None, repr=False)
+    """The schema itself, not its path."""
+    description: str | None = field(default=None, compare=False)
+    extends: str | None = None
+
+
+def load_token_registry(*registries: Input) -> dict[str, Token]:
+    """The canonical tokens and those of these registries, by name. Raises InputError."""
+    registry = Registry()
+    registry.read(Reader(), registries)
+    if errors := registry.finish():
+        raise errors[0]
+    return registry.tokens
+
+
+class Registry:
+    """Collects tokens and faults. A faulty token is left out, and the others still count."""
+
+    def __init__(self) -> None:
+        self.tokens: dict[str, Token] = {}
+        self.origins: dict[str, Origin] = {}
+        self._errors: list[InputError] = []
+        folder = DATA / "schemas"
+        source = Source(f"schemas/{_CANONICAL}", (folder / _CANONICAL).read_bytes())
+        document, self._canonical, _ = read_json(source)
+        for name, entry in self._canonical["tokens"].items():
+            payload = json.loads((folder / entry["payload_schema"]).read_bytes())
+            self.tokens[name] = replace(Token(name, **entry), payload_schema=payload)
+            self.origins[name] = (document, "tokens", name)
+
+    def read(self, reader: Reader, registries: Input) -> None:
+        for item in reader.read(registries):
+            if isinstance(item, InputError):
+                self._errors.append(item)
+            else:
+                self.add(item.document, item.value)
+
+    def add(self, document: Document, value: Any) -> None:
+        if value == self._canonical:
+            return
+        refused = set()
+        for fault in bundled(_REGISTRY_SCHEMA).faults(value):
+            name = fault.keys[1] if len(fault.keys) > 1 else None
+            problem, advice = fault.problem, fault.advice
+            if name in self._canonical["tokens"] and fault.at_key and len(fault.keys) == 2:
+                problem = f"{name} is a canonical token, and cannot be redefined"
+            location = locate(fault.origin(document))
+            self._errors.append(InputError("invalid-registry", problem, location, advice))
+            refused.add(name)
+        if None in refused:
+            return
+        for name, entry in value["tokens"].items():
+            try:
+                if name not in refused:
+                    self._register(name, entry, document)
+            except InputError as error:
+                self._errors.append(error)
+
+    def finish(self) -> list[InputError]:
+        """Every fault. `extends` is verified last, since it may name a token of a later file."""
+        return [*self._errors, *(e for name in self.tokens for e in self._extension_errors(name))]
+
+    def _register(self, name: str, entry: Mapping[str, Any], document: Document) -> None:
+        origin = (document, "tokens", name)
+        token = Token(name, **entry)
+        if "payload_schema" in entry:
+            token = replace(token, payload_schema=_payload(entry["payload_schema"], origin))
+        if self.tokens.setdefault(name, token) != token:
+            related = (Related("first registered here", locate(self.origins[name])),)
+            message = f"{name} is registered twice, differently"
+            location = locate((origin, AT_KEY))
+            raise InputError("invalid-registry", message, location, "keep one of them", related)
+        self.origins.setdefault(name, origin)
+
+    def _extension_errors(self, name: str) -> Iterator[InputError]:
+        token = self.tokens[name]
+        if token.extends is None:
+            return
+        base = self.tokens.get(token.extends)
+        if base is None:
+            problems = [f"{token.extends} is not registered"]
+        elif self._extends_itself(token):
+            problems = ["that leads back to itself"]
+        elif token.payload_schema is None or base.payload_schema is None:
+            problems = ["both need a `payload_schema` for that to be verified"]
+        else:
+            problems = extension_faults(token.payload_schema, base.payload_schema)
+        for problem in problems:
+            yield InputError(
+                "invalid-registry",
+                f"{name} cannot extend {token.extends}: {problem}",
+                locate((self.origins[name], "extends")),
+                "an extension may only add optional properties to a registered token's payload",
+            )
+
+    def _extends_itself(self, token: Token) -> bool:
+        ancestors: set[str] = set()
+        name = token.extends
+        while name in self.tokens and name not in ancestors:
+            ancestors.add(name)
+            name = self.tokens[name].extends
+        return token.name in ancestors
+
+
+def _payload(given: str | dict[str, Any], origin: Origin) -> Mapping[str, Any]:
+    document: Document = origin[0]
+    try:
+        if isinstance(given, str):
+            path = os.path.join(os.path.dirname(document.path) or ".", given)
+            contents = load_schema(os.path.normpath(path), "invalid-registry").contents
+        else:
+            contents = compile_schema(given, Document("the schema"), "invalid-registry").contents
+    except InputError as error:
+        location = locate((origin, "payload_schema"))
+        message = f"the payload schema cannot be used: {error}"
+        raise InputError("invalid-registry", message, location, error.help) from None
+    return contents if isinstance(contents, dict) else {} if contents else {"not": {}}

@@ -1,0 +1,1 @@
+"""Validates documents against JSON Schemas, and words the faults for their authors."""
