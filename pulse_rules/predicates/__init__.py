@@ -1,0 +1,1 @@
+"""The predicate language of conditions and guards, and an exact decision procedure for it."""

@@ -1,0 +1,73 @@
+"""What lowering asks about predicate text. A corpus repeats its questions, so they are cached."""
+
+import re
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from .formula import KAPPA, Formula, all_of, assign, comparisons, negate
+from .parser import KAPPA_NAMES, NAME, UnknownPredicateError, parse
+from .solver import describe, domains_of, solve, spell
+
+_remember = lru_cache(maxsize=8192)
+
+
+class Predicate(NamedTuple):
+    """An empty `text` always holds. `about_kappa` lets a comparison leave out its left side."""
+
+    text: str
+    about_kappa: bool = False
+
+
+class Answer(NamedTuple):
+    outcome: Literal["satisfiable", "unsatisfiable", "unknown"]
+    detail: str = ""
+    """Values under which it holds, or why that is unknown."""
+
+
+@_remember
+def can_hold(holding: tuple[Predicate, ...], failing: tuple[Predicate, ...] = ()) -> Answer:
+    """Whether some values satisfy all of `holding` and none of `failing`.
+
+    `a` and `b` are exclusive if `(a, b)` cannot hold; `a` implies `b` if `(a,), (b,)` cannot.
+    """
+    try:
+        parts = [*map(_formula, holding), *(negate(_formula(each)) for each in failing)]
+        values = solve(all_of(*parts))
+    except UnknownPredicateError as error:
+        return Answer("unknown", str(error))
+    return Answer("unsatisfiable") if values is None else Answer("satisfiable", describe(values))
+
+
+@_remember
+def kappa_table(predicates: tuple[Predicate, ...]) -> tuple[list[str], dict[Predicate, list[int]]]:
+    """Samples of κ in increasing order, and the indexes of those that each predicate rules out."""
+    formulas = {p: _formula(p) for p in predicates if can_hold((p,)).outcome != "unknown"}
+    samples = domains_of(formulas.values()).get(KAPPA, [Fraction(0)])
+    excluded = {}
+    for predicate, formula in formulas.items():
+        remainders = (assign(formula, KAPPA, kappa) for kappa in samples)
+        excluded[predicate] = [i for i, rest in enumerate(remainders) if _is_impossible(rest)]
+    return list(map(spell, samples)), excluded
+
+
+def names_in(text: str) -> Iterable[str]:
+    """The names that a bare name or a predicate reads. Raises UnknownPredicateError."""
+    if re.fullmatch(NAME, name := text.strip()):
+        return [KAPPA if name in KAPPA_NAMES else name]
+    return sorted({comparison.name for comparison in comparisons(parse(text))})
+
+
+@_remember
+def _formula(predicate: Predicate) -> Formula:
+    if not predicate.text.strip():
+        return True
+    return parse(predicate.text, implied=KAPPA if predicate.about_kappa else None)
+
+
+def _is_impossible(formula: Formula) -> bool:
+    try:
+        return not formula if isinstance(formula, bool) else solve(formula) is None
+    except UnknownPredicateError:
+        return False
