@@ -1,0 +1,1 @@
+"""Turns documents into the input facts that facts/pulse declares. It decides nothing."""

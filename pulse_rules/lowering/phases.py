@@ -1,0 +1,107 @@
+"""Lowers a loop's phases to the facts of facts/pulse/phases.dl."""
+
+from typing import Any
+
+from ..reading.source import AT_KEY, Origin
+from .conditions import Conditions
+from .facts import Facts
+from .values import alternatives
+
+_NOTED_FIELDS = ("on_failure", "policy_check", "invariant", "successors")
+_TYPED_FIELDS = (
+    ("inputs", "tokens"),
+    ("inputs", "substrates"),
+    ("outputs", "tokens"),
+    ("effects",),
+    ("successors",),
+    ("refinements",),
+)
+
+
+def lower_phases(
+    facts: Facts, m: int, phases: list[dict[str, Any]], root: Origin, conditions: Conditions
+) -> None:
+    for index, phase in enumerate(phases):
+        at, name = (root, "phases", index), phase["id"]
+        facts["phase"].append((m, index, name, phase["kind"], (at, "id")))
+        for field in _NOTED_FIELDS:
+            if field in phase:
+                facts["phase_has"].append((m, name, field, (at, field)))
+        for field in ("idempotent", "parallel"):
+            if field in phase:
+                facts["phase_flag"].append((m, name, field, phase[field], (at, field)))
+        if "timeout_ms" in phase:
+            facts["timeout"].append((m, name, float(phase["timeout_ms"]), (at, "timeout_ms")))
+        for number, target in enumerate(phase.get("successors", ())):
+            facts["successor"].append((m, name, target, (at, "successors", number)))
+        if "inputs" in phase:
+            _lower_inputs(facts, m, name, phase["inputs"], (at, "inputs"))
+        if "outputs" in phase:
+            _lower_outputs(facts, m, name, phase["outputs"], (at, "outputs"))
+        if "effects" in phase:
+            _lower_effects(facts, m, name, phase["effects"], (at, "effects"))
+        if "refinements" in phase:
+            _lower_refinements(
+                facts, m, name, phase["refinements"], (at, "refinements"), conditions
+            )
+    if (keys := first_typed_field(phases)) is not None:
+        facts["typed"].append((m, (root, "phases", *keys, AT_KEY)))
+
+
+def first_typed_field(phases: list[dict[str, Any]]) -> tuple[int | str, ...] | None:
+    for index, phase in enumerate(phases):
+        for keys in _TYPED_FIELDS:
+            if keys[-1] in (phase.get(keys[0], ()) if len(keys) > 1 else phase):
+                return (index, *keys)
+    return None
+
+
+def _lower_inputs(facts: Facts, m: int, phase: str, inputs: dict[str, Any], at: Origin) -> None:
+    for scheme, name in alternatives(inputs.get("from", "")):
+        facts["source"].append((m, phase, scheme, name, (at, "from")))
+    for number, token in enumerate(inputs.get("tokens", ())):
+        facts["takes"].append((m, phase, token, (at, "tokens", number)))
+    for number, slot in enumerate(inputs.get("substrates", ())):
+        facts["needs_slot"].append((m, phase, slot, (at, "substrates", number)))
+
+
+def _lower_outputs(facts: Facts, m: int, phase: str, outputs: Any, at: Origin) -> None:
+    if isinstance(outputs, list):
+        # The embodiment dialect lists several destinations, each with a token of its own naming.
+        for number, output in enumerate(outputs):
+            _lower_outputs(facts, m, phase, {"to": output["to"]}, (at, number))
+        return
+    if "to" in outputs:
+        origin = (at, "to")
+        facts["phase_has"].append((m, phase, "outputs.to", origin))
+        for scheme, name in alternatives(outputs["to"]):
+            facts["destination"].append((m, phase, scheme, name, origin))
+    for number, token in enumerate(outputs.get("tokens", ())):
+        facts["emits"].append((m, phase, token, True, (at, "tokens", number)))
+
+
+def _lower_effects(facts: Facts, m: int, phase: str, effects: dict[str, Any], at: Origin) -> None:
+    for field in ("calls", "mutates"):
+        for number, entry in enumerate(effects.get(field, ())):
+            slot, _, operation = entry.partition(".")
+            facts["effect"].append((m, phase, field, slot, operation, (at, field, number)))
+    for number, token in enumerate(effects.get("may_emit", ())):
+        facts["emits"].append((m, phase, token, False, (at, "may_emit", number)))
+    for number, resource in enumerate(effects.get("external", ())):
+        facts["external_effect"].append((m, phase, resource, (at, "external", number)))
+
+
+def _lower_refinements(
+    facts: Facts, m: int, phase: str, given: dict[str, Any], at: Origin, conditions: Conditions
+) -> None:
+    if "latency_ms_max" in given:
+        facts["latency"].append((m, phase, float(given["latency_ms_max"]), (at, "latency_ms_max")))
+    for field in ("idempotent", "deterministic"):
+        if field in given:
+            facts["phase_flag"].append(
+                (m, phase, f"refinements.{field}", given[field], (at, field))
+            )
+    if "requires_kappa" in given:
+        conditions.add_requirement(phase, given["requires_kappa"], (at, "requires_kappa"))
+    if "branch_predicate" in given:
+        conditions.add_branch(phase, given["branch_predicate"], (at, "branch_predicate"))
