@@ -1,0 +1,1 @@
+"""Runs the rules over lowered facts, and reads findings and verdicts off the result."""

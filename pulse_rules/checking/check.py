@@ -1,0 +1,115 @@
+"""`check`: from paths or dicts to a report."""
+
+import gc
+import os
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from ..datalog.engines import Engine, evaluate
+from ..datalog.model import Model
+from ..datalog.proofs import Fact
+from ..errors import UsageError
+from ..lowering.corpus import Corpus
+from ..reading.inputs import Input
+from ..results import Finding, Report
+from ..validation.schema import load_schema
+from .findings import build_findings, input_finding
+from .rulebook import Rulebook, load_rulebook
+from .subjects import collect_subjects
+
+
+def check(
+    *sources: Input,
+    tokens: Input = (),
+    schema_path: str | os.PathLike[str] | None = None,
+    engine: Engine = "duckdb",
+    explain: bool = False,
+    max_findings: int = 100,
+    strict: bool = False,
+) -> Report:
+    """Check loop manifests, together, against T01–T19 and the lints.
+
+    Args:
+        sources: files, folders, globs, manifests as dicts, or lists of these.
+        tokens: vendor token registries, beyond those found among the sources.
+        schema_path: a JSON Schema to use for T01 in place of the v0.2 one.
+        engine: the evaluator that runs the rules.
+        explain: give each finding its derivation.
+        max_findings: how many findings of each rule to build; 0 builds all.
+        strict: make warnings count against `Report.ok`.
+
+    Raises:
+        UsageError: if there is nothing to check.
+        InputError: if `schema_path` cannot be used. Any other unreadable file is a finding.
+    """
+    if max_findings < 0:
+        raise UsageError("max_findings cannot be negative; 0 means all")
+    with _collector_paused():
+        corpus = open_corpus(tokens, schema_path)
+        corpus.read(sources)
+        corpus.finish()
+        if not corpus.entries and not corpus.errors:
+            raise nothing_to_check(corpus)
+        rulebook = load_rulebook()
+        with closing(evaluate(rulebook.program, corpus.facts, engine)) as model:
+            return build_report(
+                rulebook, model, corpus, limit=max_findings or None, explain=explain, strict=strict
+            )
+
+
+def open_corpus(tokens: Input, schema_path: str | os.PathLike[str] | None) -> Corpus:
+    if schema_path is None:
+        return Corpus(tokens)
+    return Corpus(tokens, load_schema(os.fspath(schema_path), "syntax-error"))
+
+
+def nothing_to_check(corpus: Corpus) -> UsageError:
+    others = corpus.reader.passed_over
+    note = f" (other JSON or YAML files passed over: {others})" if others else ""
+    return UsageError(f"nothing to check: found no loop manifest{note}")
+
+
+def build_report(
+    rulebook: Rulebook,
+    model: Model,
+    corpus: Corpus,
+    *,
+    limit: int | None = None,
+    explain: bool = False,
+    strict: bool = False,
+) -> Report:
+    counts: Counter[str] = Counter()
+    facts = [Fact(name, row) for name in rulebook.kinds for row in model.rows(name, limit)]
+    findings = build_findings(facts, rulebook, model, corpus, explain)
+    for error in corpus.errors:
+        counts[error.rule] += 1
+        if limit is None or counts[error.rule] <= limit:
+            findings.append(input_finding(error))
+    for relation, kind in rulebook.kinds.items():
+        if size := model.size(relation):
+            counts[kind.rule] = size
+    return Report(
+        ok=not any(strict or finding.severity == "error" for finding in findings),
+        subjects=collect_subjects(model, corpus),
+        counts=dict(sorted(counts.items())),
+        findings=tuple(sorted(findings, key=_reading_order)),
+        passed_over=corpus.reader.passed_over,
+    )
+
+
+def _reading_order(finding: Finding) -> tuple[object, ...]:
+    place = finding.location
+    return (place.path, place.line or 0, place.column or 0, finding.rule, finding.message)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Lowering makes a million small tuples and no cycles. Scanning them would double its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -1,0 +1,136 @@
+"""Builds findings. The message, the place and the run of each are all read off its proof."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from hashlib import blake2b
+
+from ..datalog.inference import snake_case
+from ..datalog.model import Model
+from ..datalog.proofs import Fact, Proofs, Step, written_atoms
+from ..datalog.syntax import Value, variables_of
+from ..errors import InputError
+from ..lowering.corpus import Corpus
+from ..reading.source import locate
+from ..results import Finding, Location, Related
+from .rulebook import PLACEHOLDER, SUBJECT_TYPE, Rulebook, finding_annotation
+
+_LONGEST_VALUE = 600
+_LONGEST_LIST = 20
+
+
+def build_findings(
+    facts: Sequence[Fact], rulebook: Rulebook, model: Model, corpus: Corpus, explain: bool = False
+) -> list[Finding]:
+    """Prove these facts of finding relations in one batch, and word each."""
+    builder = _Builder(rulebook, corpus, Proofs(model, facts, complete=explain), explain)
+    return list(map(builder.build, facts))
+
+
+def input_finding(error: InputError) -> Finding:
+    return Finding(
+        test="input",
+        rule=error.rule,
+        severity="error",
+        subject=None,
+        message=error.message,
+        help=error.help,
+        fingerprint=_fingerprint(error.rule, error.location.path, error.message),
+        location=error.location,
+        related=error.related,
+    )
+
+
+class _Builder:
+    def __init__(self, rulebook: Rulebook, corpus: Corpus, proofs: Proofs, explain: bool) -> None:
+        self._rulebook = rulebook
+        self._corpus = corpus
+        self._proofs = proofs
+        self._explain = explain
+        self._types: dict[int, Mapping[str, str]] = {}
+
+    def build(self, fact: Fact) -> Finding:
+        step, kind = self._proofs.steps[fact], self._rulebook.kinds[fact.relation]
+        annotation = finding_annotation(step.rule)
+        assert annotation is not None
+        values = self._named_values(step)
+        message, help, run_note = (
+            PLACEHOLDER.sub(lambda name: _prose(values[name[1]]), annotation.options.get(key, ""))
+            for key in ("message", "help", "run")
+        )
+        head = [variable.name for variable in variables_of(step.rule.head.terms)]
+        shown = (
+            annotation.options["witness"].split() if "witness" in annotation.options else head[1:]
+        )
+        witness = {snake_case(name): _plain(values[name]) for name in shown}
+        if run := self._proofs.trail(fact):
+            witness["run"] = run
+
+        assert isinstance(fact.row[0], int)
+        entry = self._corpus.entries[fact.row[0]]
+        anchor, label = self._proofs.anchor(fact)
+        location = self._locate(anchor) or entry.document.locate()
+        related = dict.fromkeys(each for each in self._labelled(fact) if each.location != location)
+        derivation = None
+        if self._explain:
+            from .derivations import derivation_of
+
+            derivation = derivation_of(fact, self._proofs, self._named_values, self._locate)
+        return Finding(
+            test=kind.test,
+            rule=kind.rule,
+            severity=kind.severity,
+            subject=entry.id,
+            message=message,
+            help=help,
+            fingerprint=_fingerprint(kind.rule, *(values[name] for name in head)),
+            location=location,
+            witness=witness,
+            related=tuple(related),
+            derivation=derivation,
+            _label=label or "",
+            _run_note=run_note,
+        )
+
+    def _named_values(self, step: Step) -> dict[str, Value]:
+        """A step's bindings, with each document's number replaced by its name."""
+        if id(step.rule) not in self._types:
+            self._types[id(step.rule)] = self._rulebook.program.types_in(step.rule)
+        types, entries = self._types[id(step.rule)], self._corpus.entries
+        return {
+            name: entries[value].name
+            if isinstance(value, int) and types[name] == SUBJECT_TYPE
+            else value
+            for name, value in step.bindings.items()
+        }
+
+    def _locate(self, fact: Fact) -> Location | None:
+        if not self._rulebook.program.relations[fact.relation].is_input:
+            return None
+        return locate(self._corpus.facts.origin(*fact))
+
+    def _labelled(self, fact: Fact) -> Iterator[Related]:
+        """The places of the labelled premises in a finding's own rule and along its run."""
+        for step in reversed(list(self._proofs.trail_steps(fact))):
+            for atom in written_atoms(step.rule):
+                if atom.label:
+                    anchor, _ = self._proofs.anchor(step.premise(atom))
+                    if location := self._locate(anchor):
+                        yield Related(atom.label, location)
+
+
+def _plain(value: Value) -> object:
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return int(value)
+    return list(value) if isinstance(value, tuple) else value
+
+
+def _prose(value: Value) -> str:
+    if isinstance(value, tuple):
+        more = f" and {len(value) - _LONGEST_LIST} more" if len(value) > _LONGEST_LIST else ""
+        return ", ".join(map(_prose, value[:_LONGEST_LIST])) + more or "none"
+    text = str(_plain(value))
+    return text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "…"
+
+
+def _fingerprint(*parts: Value) -> str:
+    """Made of names alone, so that it survives reformatting and moved lines."""
+    return blake2b(ascii(parts).encode(), digest_size=8).hexdigest()

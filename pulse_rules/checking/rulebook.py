@@ -1,0 +1,121 @@
+"""Loads a pack's `.dl` files, and gives meaning to their @error and @warning annotations."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from ..datalog.builtins import instantiate
+from ..datalog.cache import cached
+from ..datalog.errors import DatalogError, unknown_name
+from ..datalog.program import Program, analyse
+from ..datalog.syntax import Annotation, Atom, Constant, Rule, Statement, Variable
+from ..resources import DATA, cache_folder
+from ..results import Severity
+
+PLACEHOLDER = re.compile(r"\{([A-Z]\w*)\}")
+SUBJECT_TYPE = "document"
+
+_SEVERITIES: tuple[Severity, ...] = ("error", "warning")
+_TEMPLATES = ("message", "help", "run")
+_OPTIONS = ("test", "witness", *_TEMPLATES)
+
+
+class FindingKind(NamedTuple):
+    """What all the findings of one relation share."""
+
+    rule: str
+    test: str
+    severity: Severity
+
+
+class Rulebook(NamedTuple):
+    program: Program
+    kinds: Mapping[str, FindingKind]
+    """By relation."""
+
+
+@cache
+def load_rulebook(pack: str = "pulse") -> Rulebook:
+    files = [
+        path for part in ("facts", "rules") for path in sorted(DATA.glob(f"{part}/{pack}/*.dl"))
+    ]
+
+    def build() -> Rulebook:
+        texts = {path.relative_to(DATA).as_posix(): path.read_text("utf-8") for path in files}
+        return compile_rulebook(parse_all(texts))
+
+    return cached(cache_folder(), [*files, Path(__file__)], build)
+
+
+def parse_all(texts: Mapping[str, str]) -> list[Statement]:
+    from ..datalog.parser import parse
+
+    return [statement for path, text in texts.items() for statement in parse(text, path)]
+
+
+def compile_rulebook(statements: Sequence[Statement]) -> Rulebook:
+    kinds: dict[str, FindingKind] = {}
+    program = analyse(
+        each
+        for statement in statements
+        for each in (_expand(statement, kinds) if isinstance(statement, Rule) else [statement])
+    )
+    for relation in kinds:
+        for rule in program.rules_for(relation):
+            _check_finding(rule, program)
+    return Rulebook(program, kinds)
+
+
+def finding_annotation(rule: Rule) -> Annotation | None:
+    return next((each for each in rule.annotations if each.name in _SEVERITIES), None)
+
+
+def _expand(rule: Rule, kinds: dict[str, FindingKind]) -> Iterator[Rule]:
+    """A finding shows the trail of its premises, and an error fails its test."""
+    for each in rule.annotations:
+        if each.name not in (*_SEVERITIES, "visit"):
+            raise unknown_name("annotation", each.name, (*_SEVERITIES, "visit"), each.position)
+    if (annotation := finding_annotation(rule)) is None:
+        yield rule
+        return
+    relation, position = rule.head.relation, rule.position
+    yield rule._replace(annotations=(*rule.annotations, Annotation("visit", (), {}, position)))
+
+    severity: Severity = "error" if annotation.name == "error" else "warning"
+    kind = FindingKind(relation.replace("_", "-"), annotation.options.get("test", "lint"), severity)
+    if relation not in kinds and severity == "error" and rule.head.terms:
+        subject = Variable("Subject")
+        rest = (Variable(f"_{index}") for index in range(1, len(rule.head.terms)))
+        head = Atom("failed", (subject, Constant(kind.test)), position)
+        yield Rule(head, (Atom(relation, (subject, *rest), position),))
+    if kinds.setdefault(relation, kind) != kind:
+        message = f"the rules for `{relation}` must all have the same test and severity"
+        raise DatalogError("declaration", annotation.position, message)
+
+
+def _check_finding(rule: Rule, program: Program) -> None:
+    annotation = finding_annotation(rule)
+    if annotation is None or "message" not in annotation.options:
+        message = f"each rule for `{rule.head.relation}` needs @error or @warning, with a `message`"
+        raise DatalogError("declaration", rule.position, message)
+    if [column.type for column in program.relations[rule.head.relation].columns[:1]] != [
+        SUBJECT_TYPE
+    ]:
+        message = f"the first column of a finding is the {SUBJECT_TYPE} that it is about"
+        raise DatalogError("type", rule.position, message)
+    options, variables = annotation.options, program.types_in(rule)
+    for option in options:
+        if option not in _OPTIONS:
+            raise unknown_name("option", option, _OPTIONS, annotation.position)
+    shown = PLACEHOLDER.findall(" ".join(options.get(name, "") for name in _TEMPLATES))
+    for name in (*shown, *options.get("witness", "").split()):
+        if name not in variables:
+            raise unknown_name("variable", name, variables, annotation.position)
+
+
+def test_titles() -> dict[str, str]:
+    """Each test's title, as the rules list them."""
+    rows = (instantiate(rule.head, {}) for rule in load_rulebook().program.rules_for("test"))
+    return {str(test): str(title) for test, title, _ in rows}

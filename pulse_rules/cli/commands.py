@@ -1,0 +1,114 @@
+"""The commands and their options."""
+
+from typing import Any
+
+import click
+
+from ..checking.check import check
+from ..checking.derive import derive
+from ..checking.rulebook import test_titles
+from ..errors import ManifestError
+from ..reporting.finding_text import finding_lines
+from ..reporting.graphs import GRAPH_FORMATS
+from ..reporting.json_report import dumps, report_as_json
+from ..reporting.text import report_lines
+from .output import Exit, palette, write
+
+_tokens = click.option(
+    "--tokens", multiple=True, metavar="FILE", help="A registry of vendor tokens. May be repeated."
+)
+_schema_path = click.option(
+    "--schema-path",
+    metavar="FILE",
+    help="A JSON Schema to use in place of the v0.2 manifest schema.",
+)
+_engine = click.option(
+    "--engine",
+    type=click.Choice(["duckdb", "pydatalog"]),
+    default="duckdb",
+    help="The evaluator that runs the rules.",
+)
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="pulse-rules", prog_name="pulse-rules")
+def pulse_rules() -> None:
+    """Prove or refute that PULSE loops are sound.
+
+    \b
+    Exit status: 0 nothing failed, 1 something failed,
+    2 wrong usage or unreadable input, 3 a fault in pulse-rules.
+
+    Example: pulse-rules check loops/
+    """
+
+
+@pulse_rules.command("check")
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json"]),
+    default="text",
+    help="The report's form.",
+)
+@click.option("--explain", is_flag=True, help="Add each finding's derivation.")
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@click.option(
+    "--max-findings",
+    type=click.IntRange(min=0),
+    default=100,
+    metavar="N",
+    help="Show this many findings of each rule; 0 shows all.",
+)
+@_tokens
+@_schema_path
+@_engine
+def check_command(paths: tuple[str, ...], form: str, **options: Any) -> Exit:
+    """Check loop manifests against T01–T19 and the lints.
+
+    Each PATH is a JSON or YAML file, a folder, a glob, or - for standard input. The loops are
+    checked together, so a token that one sends arrives at another.
+
+    Example: pulse-rules check loops/ --explain
+    """
+    report = check(paths, **options)
+    if form == "json":
+        write([dumps(report_as_json(report))])
+    else:
+        write(report_lines(report, test_titles(), palette()))
+    if any(finding.test == "input" for finding in report.findings):
+        return Exit.BAD_INPUT
+    return Exit.OK if report.ok else Exit.FAILED
+
+
+@pulse_rules.command("derive")
+@click.argument("loop")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(list(GRAPH_FORMATS)),
+    default="text",
+    help="The graph's form.",
+)
+@click.option(
+    "--manifests", multiple=True, metavar="PATH", help="The loops around it. May be repeated."
+)
+@_tokens
+@_schema_path
+@_engine
+def derive_command(loop: str, form: str, **options: Any) -> Exit:
+    """Print a loop's session type and automaton.
+
+    LOOP is a manifest file, or LOOP_ID[@VERSION] to look up in --manifests.
+
+    Example: pulse-rules derive loops/triage.pulse.json --format mermaid
+    """
+    try:
+        derived = derive(loop, **options)
+    except ManifestError as error:
+        for finding in error.findings:
+            click.echo("\n".join([*finding_lines(finding, palette()), ""]), err=True)
+        return Exit.FAILED
+    write(GRAPH_FORMATS[form](derived))
+    return Exit.OK

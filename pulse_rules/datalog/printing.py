@@ -1,0 +1,52 @@
+"""Prints literals in the language's own syntax, with known variables replaced by their values."""
+
+import json
+from collections.abc import Mapping
+
+from .syntax import (
+    Aggregate,
+    Assignment,
+    Atom,
+    Call,
+    Condition,
+    Constant,
+    Literal,
+    Negation,
+    Term,
+    Value,
+)
+
+
+def show_literal(literal: Literal, values: Mapping[str, Value]) -> str:
+    match literal:
+        case Atom():
+            return _show(Call(literal.relation, literal.terms), values)
+        case Negation():
+            return "!" + show_literal(literal.atom, values)
+        case Condition():
+            return _show(literal.test, values)
+        case Assignment():
+            return _show(Call("=", (literal.target, literal.value)), values)
+        case Aggregate():
+            reduced = f" {literal.value.name}" if literal.value else ""
+            body = ", ".join(show_literal(inner, values) for inner in literal.body)
+            return f"{_show(literal.target, values)} = {literal.function}{reduced} : {{ {body} }}"
+
+
+def _show(term: Term, values: Mapping[str, Value]) -> str:
+    if isinstance(term, Constant):
+        return json.dumps(term.value, ensure_ascii=False)
+    if not isinstance(term, Call):
+        if term.name in values:
+            return _show(Constant(values[term.name]), values)
+        return "_" if term.is_wildcard else term.name
+    if term.function.isidentifier():
+        return f"{term.function}({', '.join(_show(each, values) for each in term.arguments)})"
+    return f" {term.function} ".join(
+        f"({_show(each, values)})" if _is_operation(each) else _show(each, values)
+        for each in term.arguments
+    )
+
+
+def _is_operation(term: Term) -> bool:
+    return isinstance(term, Call) and not term.function.isidentifier()

@@ -1,0 +1,71 @@
+"""One finding, for people."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from ..results import DerivationStep, Finding, Location
+from .terminal import Palette, visible, visible_source, width
+
+SEVERITY_COLOURS = {"error": "red", "warning": "yellow"}
+_LONGEST_RUN = 40
+
+
+def finding_lines(finding: Finding, paint: Palette) -> Iterator[str]:
+    colour = SEVERITY_COLOURS[finding.severity]
+    title = paint(f"{finding.severity}[{finding.test} {finding.rule}]", colour, bold=True)
+    yield title + paint(f": {visible(finding.message)}", bold=True)
+
+    marks = [(finding.location, finding._label), *((r.location, r.label) for r in finding.related)]
+    margin = " " * max(2, *(len(str(place.line or "")) for place, _ in marks))
+    own_path = finding.location.path
+    marks.sort(key=lambda mark: (mark[0].path != own_path, mark[0].path, mark[0].line or 0))
+    bar = paint("|", "blue")
+    for path, group in groupby(marks, key=lambda mark: mark[0].path):
+        places = list(group)
+        arrow, first = ("-->", finding.location) if path == own_path else (":::", places[0][0])
+        yield f"{margin}{paint(arrow, 'blue')} {visible(str(first))}"
+        if first._excerpt:
+            yield f"{margin} {bar}"
+        shown = None
+        for place, label in places:
+            if place._excerpt is None:
+                continue
+            if shown != (line := (place.line, place._excerpt.text)):
+                number = paint(str(place.line).rjust(len(margin)), "blue")
+                yield f"{number} {bar} {visible_source(place._excerpt.text)}".rstrip()
+                shown = line
+            sign, tint = ("^", colour) if place is finding.location else ("-", "blue")
+            indent, underline = _underline(place, sign)
+            yield f"{margin} {bar} {indent}{paint(f'{underline} {label}'.rstrip(), tint)}"
+
+    if isinstance(run := finding.witness.get("run"), list):
+        note = f"   ({finding._run_note})" if finding._run_note else ""
+        yield f"{margin} = run: {visible(_run(run) + note)}"
+    if finding.help:
+        yield f"{margin} = help: {visible(finding.help)}"
+    if finding.derivation:
+        yield f"{margin} = derivation:"
+        yield from (f"{margin}   {visible(line)}" for line in _derivation(finding.derivation))
+
+
+def _underline(place: Location, sign: str) -> tuple[str, str]:
+    assert place._excerpt is not None
+    text, start, end = place._excerpt
+    indent, length = (width(visible_source(part)) for part in (text[:start], text[start:end]))
+    return " " * indent, sign * max(length, 1)
+
+
+def _run(phases: Sequence[str]) -> str:
+    if len(phases) > _LONGEST_RUN:
+        half = _LONGEST_RUN // 2
+        phases = [*phases[:half], f"({len(phases) - 2 * half} more)", *phases[-half:]]
+    return " → ".join(phases)
+
+
+def _derivation(steps: Sequence[DerivationStep]) -> Iterator[str]:
+    for step in steps:
+        yield f"[{step.step}] {step.fact}"
+        yield f"    by {step.rule_location.path}:{step.rule_location.line}  {step.rule}"
+        for premise in step.premises:
+            reason = f"[{premise.step}]" if premise.step else premise.location or premise.kind
+            yield f"      {premise.text}   {reason}"

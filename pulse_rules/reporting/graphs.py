@@ -1,0 +1,105 @@
+"""A derived loop as text, JSON, Graphviz DOT or Mermaid."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+
+from ..checking.derive import DerivedLoop
+from .json_report import REPORT_VERSION, dumps
+from .terminal import visible
+from .text import session_type_text
+
+
+def _marks(loop: DerivedLoop, phase: str) -> list[str]:
+    graph = loop.automaton
+    marks = {
+        "entry": phase in graph.entries,
+        "final": phase in graph.finals,
+        "fork": phase in graph.forks,
+        "unreachable": phase not in loop.reachable,
+        "stuck": phase in loop.stuck,
+    }
+    return [mark for mark, applies in marks.items() if applies]
+
+
+def _text(loop: DerivedLoop) -> Iterator[str]:
+    graph = loop.automaton
+    yield visible(f"{loop.id}@{loop.version}  {loop.path}") + "  (degraded)" * loop.degraded_checks
+    yield f"session type: {visible(session_type_text(graph))}"
+    yield ""
+    targets: dict[str, list[str]] = {phase: [] for phase in graph.phases}
+    for links, note in ((graph.edges, ""), (graph.restarts, " (restart)")):
+        for source, target in links:
+            targets[source].append(target + note)
+    names = {p: f"{p} [{', '.join([kind, *_marks(loop, p)])}]" for p, kind in graph.phases.items()}
+    column = max(map(len, names.values()), default=0)
+    for phase, name in names.items():
+        onward = f"  → {', '.join(targets[phase])}" if targets[phase] else ""
+        yield visible(name.ljust(column) + onward).rstrip()
+
+
+def _json(loop: DerivedLoop) -> Iterator[str]:
+    graph = loop.automaton
+    links = [(link, False) for link in graph.edges] + [(link, True) for link in graph.restarts]
+    yield dumps(
+        {
+            "report_version": REPORT_VERSION,
+            "id": loop.id,
+            "version": loop.version,
+            "path": loop.path,
+            "degraded_checks": loop.degraded_checks,
+            "session_type": loop.session_type,
+            **({"session_type_too_large": True} if graph.too_large else {}),
+            "phases": [{"id": phase, "kind": kind} for phase, kind in graph.phases.items()],
+            "edges": [{"from": p, "to": q, "restart": restart} for (p, q), restart in links],
+            "entries": graph.entries,
+            "finals": graph.finals,
+            "forks": graph.forks,
+            "reachable": [phase for phase in graph.phases if phase in loop.reachable],
+            "stuck": [phase for phase in graph.phases if phase in loop.stuck],
+        }
+    )
+
+
+def _dot(loop: DerivedLoop) -> Iterator[str]:
+    def quoted(*lines: str) -> str:
+        escaped = (re.sub(r'["\\]', r"\\\g<0>", visible(line)) for line in lines)
+        return '"' + "\\n".join(escaped).replace("&", "&amp;") + '"'
+
+    graph = loop.automaton
+    yield f"digraph {quoted(loop.id)} {{"
+    yield "  rankdir=LR;"
+    yield "  node [shape=box, style=rounded];"
+    yield '  "(start)" [shape=point];'
+    for phase, kind in graph.phases.items():
+        style = ", peripheries=2" * (phase in graph.finals)
+        style += ", color=red" * (phase in loop.stuck or phase not in loop.reachable)
+        label = quoted(phase, kind + ", fork" * (phase in graph.forks))
+        yield f"  {quoted(phase)} [label={label}{style}];"
+    yield from (f'  "(start)" -> {quoted(phase)};' for phase in graph.entries)
+    yield from (f"  {quoted(p)} -> {quoted(q)};" for p, q in graph.edges)
+    for p, q in graph.restarts:
+        yield f'  {quoted(p)} -> {quoted(q)} [style=dashed, label="restart"];'
+    yield "}"
+
+
+def _mermaid(loop: DerivedLoop) -> Iterator[str]:
+    graph = loop.automaton
+    # Numbered, because a phase may be named `end` or another of Mermaid's keywords.
+    node = {phase: f"p{index}" for index, phase in enumerate(graph.phases)}
+    yield "stateDiagram-v2"
+    yield "  direction LR"
+    for phase in graph.phases:
+        label = re.sub(r"[^\w.-]", lambda character: f"#{ord(character[0])};", phase)
+        yield f'  state "{label}{" (fork)" * (phase in graph.forks)}" as {node[phase]}'
+    yield from (f"  [*] --> {node[phase]}" for phase in graph.entries)
+    yield from (f"  {node[p]} --> {node[q]}" for p, q in graph.edges)
+    yield from (f"  {node[p]} --> {node[q]}: restart" for p, q in graph.restarts)
+    yield from (f"  {node[phase]} --> [*]" for phase in graph.finals)
+
+
+GRAPH_FORMATS: Mapping[str, Callable[[DerivedLoop], Iterator[str]]] = {
+    "text": _text,
+    "json": _json,
+    "dot": _dot,
+    "mermaid": _mermaid,
+}

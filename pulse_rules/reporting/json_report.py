@@ -1,0 +1,89 @@
+"""A report, for programs. Fields may be added within a version, but never changed or removed."""
+
+import json
+from typing import Any
+
+import orjson
+
+from ..results import DerivationStep, Finding, Location, Premise, Report, Subject
+
+REPORT_VERSION = 1
+
+
+def dumps(value: object) -> str:
+    try:
+        return orjson.dumps(value, option=orjson.OPT_INDENT_2).decode()
+    except orjson.JSONEncodeError:
+        # A file name that is not UTF-8 can only be written as escapes.
+        return json.dumps(value, indent=2)
+
+
+def report_as_json(report: Report) -> dict[str, Any]:
+    return {
+        "report_version": REPORT_VERSION,
+        "ok": report.ok,
+        "subjects": list(map(_subject, report.subjects)),
+        "counts": dict(report.counts),
+        "findings": list(map(_finding, report.findings)),
+        "passed_over": report.passed_over,
+    }
+
+
+def _subject(subject: Subject) -> dict[str, Any]:
+    too_large = subject.automaton is not None and subject.automaton.too_large
+    return {
+        "kind": subject.kind,
+        "id": subject.id,
+        "version": subject.version,
+        "path": subject.path,
+        "degraded_checks": subject.degraded_checks,
+        "session_type": subject.session_type,
+        **({"session_type_too_large": True} if too_large else {}),
+        "tests": dict(subject.tests),
+        "reasons": dict(subject.reasons),
+    }
+
+
+def _finding(finding: Finding) -> dict[str, Any]:
+    steps = finding.derivation
+    return {
+        "test": finding.test,
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "subject": finding.subject,
+        "message": finding.message,
+        "help": finding.help,
+        "fingerprint": finding.fingerprint,
+        "location": _location(finding.location),
+        "related": [{"label": r.label, "location": _location(r.location)} for r in finding.related],
+        "witness": dict(finding.witness),
+        **({} if steps is None else {"derivation": list(map(_step, steps))}),
+    }
+
+
+def _location(place: Location) -> dict[str, Any]:
+    return {
+        "path": place.path,
+        "pointer": place.pointer,
+        "line": place.line,
+        "column": place.column,
+    }
+
+
+def _step(step: DerivationStep) -> dict[str, Any]:
+    return {
+        "step": step.step,
+        "fact": step.fact,
+        "rule": step.rule,
+        "rule_location": _location(step.rule_location),
+        "premises": list(map(_premise, step.premises)),
+    }
+
+
+def _premise(premise: Premise) -> dict[str, Any]:
+    return {
+        "kind": premise.kind,
+        "text": premise.text,
+        **({"step": premise.step} if premise.step else {}),
+        **({"location": _location(premise.location)} if premise.location else {}),
+    }

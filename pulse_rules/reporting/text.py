@@ -1,0 +1,81 @@
+"""A report, for people."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import groupby
+
+from ..automaton import Automaton
+from ..results import Report, Subject
+from .finding_text import SEVERITY_COLOURS, finding_lines
+from .terminal import Palette, counted, visible
+
+# Past this many subjects, their tables would bury the findings.
+_MOST_SUBJECTS_SHOWN = 10
+_STATUS_COLOURS = {"pass": "green", "fail": "red", "pending": "yellow", "skipped": None}
+
+
+def report_lines(report: Report, titles: Mapping[str, str], paint: Palette) -> Iterator[str]:
+    is_large = len(report.subjects) > _MOST_SUBJECTS_SHOWN
+    for subject in () if is_large else report.subjects:
+        # A failure is told by its findings, so its table shrinks to a line for each status.
+        is_clean = "fail" not in subject.tests.values()
+        yield from _subject_lines(subject, titles if is_clean else None, paint)
+        yield ""
+    for finding in report.findings:
+        yield from finding_lines(finding, paint)
+        yield ""
+    yield from _summary_lines(report, is_large, paint)
+
+
+def session_type_text(automaton: Automaton) -> str:
+    absent = "too large to print" if automaton.too_large else "none, since no run ends"
+    return automaton.session_type or absent
+
+
+def _subject_lines(
+    subject: Subject, titles: Mapping[str, str] | None, paint: Palette
+) -> Iterator[str]:
+    name = "@".join(filter(None, (subject.id, subject.version))) if subject.id else "(no id)"
+    degraded = "  (degraded: no phase uses a v0.2 field)" * subject.degraded_checks
+    yield f"{paint(visible(name), bold=True)}  {visible(subject.path)}{degraded}"
+    if subject.automaton:
+        yield f"  session type: {visible(session_type_text(subject.automaton))}"
+    if titles is None:
+        for status, colour in _STATUS_COLOURS.items():
+            if tests := [test for test, result in subject.tests.items() if result == status]:
+                yield f"  {paint(status.ljust(7), colour)}  {_ranges(tests)}"
+        return
+    for test, status in subject.tests.items():
+        shown, reason = paint(status, _STATUS_COLOURS[status]), subject.reasons.get(test, "")
+        yield f"  {test} {titles[test]:<17}{shown}{' ' * (9 - len(status))}{reason}".rstrip()
+
+
+def _ranges(tests: list[str]) -> str:
+    """T01, T02, T03, T07 as `T01–T03 T07`."""
+    runs = groupby(enumerate(tests), key=lambda pair: int(pair[1][1:]) - pair[0])
+    spans = ([test for _, test in run] for _, run in runs)
+    return " ".join(span[0] if len(span) == 1 else f"{span[0]}–{span[-1]}" for span in spans)
+
+
+def _summary_lines(report: Report, is_large: bool, paint: Palette) -> Iterator[str]:
+    shown = Counter(finding.rule for finding in report.findings)
+    severities = {finding.rule: finding.severity for finding in report.findings}
+    totals = Counter[str]()
+    for rule, count in report.counts.items():
+        totals[severities[rule]] += count
+        if is_large or count > shown[rule]:
+            cut = f" ({shown[rule]} shown; --max-findings 0 shows all)" * (count > shown[rule])
+            yield f"{count:>7,}  {paint(rule, SEVERITY_COLOURS[severities[rule]])}{cut}"
+
+    kinds = Counter(subject.kind for subject in report.subjects)
+    parts = [" and ".join(counted(count, kind) for kind, count in kinds.items()) or "0 loops"]
+    parts[0] += " checked"
+    if failed := sum("fail" in subject.tests.values() for subject in report.subjects):
+        parts.append(f"{failed:,} failed")
+    if degraded := sum(subject.degraded_checks for subject in report.subjects):
+        parts.append(f"{degraded:,} degraded")
+    parts += (counted(totals[severity], severity) for severity in SEVERITY_COLOURS)
+    if report.passed_over:
+        parts.append(f"{counted(report.passed_over, 'other file')} passed over")
+    verdict = paint("ok", "green", bold=True) if report.ok else paint("not ok", "red", bold=True)
+    yield f"{verdict}: {', '.join(parts)}"
