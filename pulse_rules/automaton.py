@@ -1,14 +1,9 @@
-"""A loop's phase graph, and its runs printed as a regular expression."""
+"""A loop's phase graph."""
 
-import heapq
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
-MAX_EXPRESSION_LENGTH = 1_000_000
-_MAX_REROUTINGS = 1_000_000
+from .session_type import Shape, expression_template
 
 
 @dataclass(frozen=True)
@@ -17,135 +12,40 @@ class Automaton:
 
     phases: Mapping[str, str]
     """Each phase's kind, by id."""
-    entries: tuple[str, ...]
-    finals: tuple[str, ...]
-    edges: tuple[tuple[str, str], ...]
-    """The edges within an iteration."""
-    restarts: tuple[tuple[str, str], ...]
-    forks: tuple[str, ...]
+    _shape: Shape = field(repr=False)
+
+    @property
+    def entries(self) -> tuple[str, ...]:
+        return tuple(phase for phase, _ in self._pairs("entry"))
+
+    @property
+    def finals(self) -> tuple[str, ...]:
+        return tuple(phase for phase, _ in self._pairs("final"))
+
+    @property
+    def forks(self) -> tuple[str, ...]:
+        return tuple(phase for phase, _ in self._pairs("fork"))
+
+    @property
+    def edges(self) -> tuple[tuple[str, str], ...]:
+        """The edges within an iteration."""
+        return self._pairs("edge")
+
+    @property
+    def restarts(self) -> tuple[tuple[str, str], ...]:
+        return self._pairs("restart")
 
     @property
     def session_type(self) -> str | None:
         """The runs as a regular expression. None if there is no run, or if `too_large`."""
-        return self._printed[0]
+        template = expression_template(self._shape)
+        return template.format(*self.phases) if template else None
 
     @property
     def too_large(self) -> bool:
         """A densely connected graph has no expression of a size that anyone could read."""
-        return self._printed[1]
+        return expression_template(self._shape) is None
 
-    @cached_property
-    def _printed(self) -> tuple[str | None, bool]:
-        try:
-            return _Elimination(self).run(), False
-        except _TooLargeError:
-            return None, True
-
-
-class _TooLargeError(Exception):
-    pass
-
-
-class _Regex(NamedTuple):
-    """Alternatives, each a printed sequence, and whether the empty run is one too.
-
-    Kept as text, because a tree for a loop of 2,000 phases would be too deep to walk.
-    """
-
-    choices: tuple[str, ...]
-    optional: bool = False
-
-    def factor(self) -> str:
-        """The expression, fit to stand in a sequence."""
-        text = " | ".join(self.choices)
-        if not self.optional:
-            return text if len(self.choices) == 1 else f"({text})"
-        if " " in text:
-            return f"({text})?"
-        if text.endswith("+"):
-            return f"{text[:-1]}*"
-        return f"{text}?" if text else ""
-
-
-_EMPTY_RUN = _Regex((), optional=True)
-_START, _END = -1, -2
-
-
-def _sequence(*factors: str) -> str:
-    return " · ".join(filter(None, factors))
-
-
-class _Elimination:
-    """State elimination. An edge is labelled with the phases that lie between its two ends.
-
-    Removing first the phase that the fewest paths pass keeps a series of branches linear in size.
-    """
-
-    def __init__(self, automaton: Automaton) -> None:
-        self._names = list(automaton.phases)
-        number = {name: index for index, name in enumerate(self._names)}
-        links = [(number[p], number[q]) for p, q in automaton.edges]
-        links += [(_START, number[name]) for name in automaton.entries]
-        links += [(number[name], _END) for name in automaton.finals]
-        self._out: dict[int, dict[int, _Regex]] = defaultdict(dict)
-        self._in: dict[int, set[int]] = defaultdict(set)
-        for source, target in links:
-            self._out[source][target] = _EMPTY_RUN
-            self._in[target].add(source)
-        self._reroutings = 0
-        self._text_held = 0
-
-    def run(self) -> str | None:
-        queue = sorted((self._weight(node), node) for node in range(len(self._names)))
-        remaining = set(range(len(self._names)))
-        while queue:
-            weight, node = heapq.heappop(queue)
-            if node in remaining and weight == self._weight(node):
-                remaining.remove(node)
-                for neighbour in self._remove(node) & remaining:
-                    heapq.heappush(queue, (self._weight(neighbour), neighbour))
-        runs = self._out[_START].get(_END)
-        return " | ".join(runs.choices) if runs else None
-
-    def _weight(self, node: int) -> int:
-        """How many paths pass through the phase. Each will get a copy of it."""
-        looped = node in self._in[node]
-        return (len(self._in[node]) - looped) * (len(self._out[node]) - looped)
-
-    def _remove(self, node: int) -> set[int]:
-        """Reroute every path through a phase around it. Returns its neighbours."""
-        onward = self._out.pop(node)
-        sources = self._in.pop(node) - {node}
-        visit = self._visit(self._names[node], onward.pop(node, None))
-        afters = {target: label.factor() for target, label in onward.items()}
-        self._text_held -= _length(onward.values())
-        for target in onward:
-            self._in[target].remove(node)
-        for source in sources:
-            label = self._out[source].pop(node)
-            self._text_held -= _length([label])
-            before = label.factor()
-            for target, after in afters.items():
-                self._add(source, target, _sequence(before, visit, after))
-        return sources | onward.keys()
-
-    def _add(self, source: int, target: int, path: str) -> None:
-        self._reroutings += 1
-        self._text_held += len(path)
-        if self._reroutings > _MAX_REROUTINGS or self._text_held > MAX_EXPRESSION_LENGTH:
-            raise _TooLargeError
-        choices, optional = self._out[source].get(target, _Regex(()))
-        self._out[source][target] = _Regex((*choices, path), optional)
-        self._in[target].add(source)
-
-    @staticmethod
-    def _visit(name: str, cycle: _Regex | None) -> str:
-        if cycle is None:
-            return name
-        if not cycle.choices:
-            return f"{name}+"
-        return _sequence(name, f"({_sequence(cycle.factor(), name)})*")
-
-
-def _length(labels: Iterable[_Regex]) -> int:
-    return sum(len(choice) for label in labels for choice in label.choices)
+    def _pairs(self, wanted: str) -> tuple[tuple[str, str], ...]:
+        names = list(self.phases)
+        return tuple((names[i], names[j]) for part, i, j in self._shape if part == wanted)

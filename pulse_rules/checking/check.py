@@ -4,6 +4,7 @@ import gc
 import os
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 
 from ..datalog.engines import Engine, evaluate
@@ -79,9 +80,12 @@ def build_report(
     explain: bool = False,
     strict: bool = False,
 ) -> Report:
+    model.prepare(rulebook.kinds)
+    with ThreadPoolExecutor(1) as beside:
+        subjects = beside.submit(collect_subjects, model, corpus)
+        facts = [Fact(name, row) for name in rulebook.kinds for row in model.rows(name, limit)]
+        findings = build_findings(facts, rulebook, model, corpus, explain)
     counts: Counter[str] = Counter()
-    facts = [Fact(name, row) for name in rulebook.kinds for row in model.rows(name, limit)]
-    findings = build_findings(facts, rulebook, model, corpus, explain)
     for error in corpus.errors:
         counts[error.rule] += 1
         if limit is None or counts[error.rule] <= limit:
@@ -91,7 +95,7 @@ def build_report(
             counts[kind.rule] = size
     return Report(
         ok=not any(strict or finding.severity == "error" for finding in findings),
-        subjects=collect_subjects(model, corpus),
+        subjects=subjects.result(),
         counts=dict(sorted(counts.items())),
         findings=tuple(sorted(findings, key=_reading_order)),
         passed_over=corpus.reader.passed_over,

@@ -9,7 +9,8 @@ from ..automaton import Automaton
 from ..datalog.engines import Engine, evaluate
 from ..datalog.proofs import Fact
 from ..errors import ManifestError, UsageError
-from ..lowering.corpus import Corpus, Entry
+from ..lowering.corpus import Corpus
+from ..lowering.documents import Entry
 from ..lowering.values import version_rank
 from ..reading.documents import JSON_SUFFIXES, STANDARD_INPUT, YAML_SUFFIXES
 from ..reading.inputs import Input

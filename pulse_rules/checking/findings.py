@@ -9,7 +9,6 @@ from ..datalog.proofs import Fact, Proofs, Step, written_atoms
 from ..datalog.syntax import Value, variables_of
 from ..errors import InputError
 from ..lowering.corpus import Corpus
-from ..reading.source import locate
 from ..results import Finding, Location, Related
 from .rulebook import PLACEHOLDER, SUBJECT_TYPE, Rulebook, finding_annotation
 
@@ -105,7 +104,7 @@ class _Builder:
     def _locate(self, fact: Fact) -> Location | None:
         if not self._rulebook.program.relations[fact.relation].is_input:
             return None
-        return locate(self._corpus.facts.origin(*fact))
+        return self._corpus.locate(*fact)
 
     def _labelled(self, fact: Fact) -> Iterator[Related]:
         """The places of the labelled premises in a finding's own rule and along its run."""

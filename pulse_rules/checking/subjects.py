@@ -1,6 +1,5 @@
 """Reads each document's verdicts and phase graph out of the model."""
 
-from collections import defaultdict
 from typing import Any
 
 from ..automaton import Automaton
@@ -10,6 +9,7 @@ from ..results import Subject
 
 
 def collect_subjects(model: Model, corpus: Corpus) -> tuple[Subject, ...]:
+    model.prepare(["verdict", "automaton"])
     tests: list[dict[str, Any]] = [{} for _ in corpus.entries]
     reasons: list[dict[str, str]] = [{} for _ in corpus.entries]
     for key, documents in sorted(model.index("verdict").items()):
@@ -38,32 +38,11 @@ def collect_subjects(model: Model, corpus: Corpus) -> tuple[Subject, ...]:
 
 def _automata(model: Model, corpus: Corpus) -> dict[int, Automaton]:
     phases: dict[int, dict[str, str]] = {m: {} for m in model.index("wired").get((), ())}
-    for m, _, name, kind, _ in corpus.facts["phase"]:
+    for m, _, name, kind in corpus.facts.get("phase", ()):
         if m in phases:
             phases[m][name] = kind
-    entries, finals, edges, restarts, forks = (
-        _by_manifest(model, name) for name in ("entry", "final", "forward", "restart", "fork")
-    )
-
-    def in_order(m: int, chosen: dict[int, list[Any]]) -> tuple[str, ...]:
-        names = {name for (name,) in chosen.get(m, ())}
-        return tuple(name for name in phases[m] if name in names)
-
-    automata = {}
-    for m, kinds in phases.items():
-        place = {name: index for index, name in enumerate(kinds)}
-        forward, back = (
-            tuple(sorted(links.get(m, ()), key=lambda link: (place[link[0]], place[link[1]])))
-            for links in (edges, restarts)
-        )
-        starts, ends, splits = (in_order(m, each) for each in (entries, finals, forks))
-        automata[m] = Automaton(kinds, starts, ends, forward, back, splits)
-    return automata
-
-
-def _by_manifest(model: Model, relation: str) -> dict[int, list[Any]]:
-    rows = defaultdict(list)
-    for rest, manifests in model.index(relation).items():
+    shapes: dict[int, list[Any]] = {m: [] for m in phases}
+    for part, manifests in sorted(model.index("automaton").items()):
         for m in manifests:
-            rows[m].append(rest)
-    return rows
+            shapes[m].append(part)
+    return {m: Automaton(kinds, tuple(shapes[m])) for m, kinds in phases.items()}

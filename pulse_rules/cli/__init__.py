@@ -1,5 +1,5 @@
 """The `pulse-rules` command: options in, a call to the Python API, a report out."""
 
-from .entry import main
+from .entry import main, run
 
-__all__ = ["main"]
+__all__ = ["main", "run"]

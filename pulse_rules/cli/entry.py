@@ -1,7 +1,9 @@
 """Runs a command, and turns each way in which it can end into an exit status."""
 
+import gc
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 import click
 
@@ -10,6 +12,14 @@ from ..errors import PulseRulesError
 from ..reporting.terminal import visible
 from .commands import pulse_rules
 from .output import Exit
+
+
+def run() -> NoReturn:
+    """The installed command. It makes little garbage and ends soon, so it never collects any."""
+    gc.disable()
+    status = main()
+    gc.freeze()
+    sys.exit(status)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -1,6 +1,7 @@
 """Evaluates strata on DuckDB: one statement where that is possible, and a loop where it is not."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 
 import duckdb
 
@@ -11,8 +12,20 @@ from .plan import Scan, plan_body
 from .strata import Stratum
 from .syntax import Relation, Rule, atoms_of
 
+# Most of these are waiting for a relation that another is computing, so there are more than cores.
+_WORKERS = 8
+
 
 class DuckDBModel(Model):
+    def prepare(self, relations: Iterable[str]) -> None:
+        """DuckDB gives a small statement one core and releases the GIL, so run several."""
+        with ThreadPoolExecutor(_WORKERS) as pool:
+            try:
+                list(pool.map(self.size, relations))
+            except BaseException:
+                self.store.interrupt()
+                raise
+
     def _derive(self, stratum: Stratum) -> None:
         depth = max(len(stratum.recursive_atoms(rule)) for rule in stratum.rules)
         relation = self.program.relations[stratum.relations[0]]
@@ -60,7 +73,7 @@ class DuckDBModel(Model):
                 if query and self.store.create(table, query, _reads(stratum)):
                     found[relation.name] = table
             for name, table in found.items():
-                self.store.append(name, f"SELECT * FROM {sql.quote(table)}")
+                self.store.append(name, table)
             news = found
         for relation in relations:
             if relation.keep:

@@ -1,18 +1,20 @@
 """The facts that a program derives from its inputs, each relation computed on first use."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from threading import Lock
 from typing import NamedTuple
 
 from . import sql
 from .errors import DatalogError
+from .packed import Rows
 from .plan import Scan
 from .program import Program
 from .store import Store, connect
 from .strata import Stratum
 from .syntax import Atom, Row, Rule
 
-Inputs = Mapping[str, Sequence[Sequence[object]]]
+Inputs = Mapping[str, Rows]
 
 
 class Limits(NamedTuple):
@@ -27,7 +29,7 @@ class Model(ABC):
 
     def __init__(self, program: Program, inputs: Inputs, limits: Limits | None = None) -> None:
         self.program = program
-        self.store = Store(program, connect())
+        self.store = Store(program, connect(max(map(len, inputs.values()), default=0)))
         self._inputs = inputs
         self._limits = limits or Limits()
         self._sizes = {
@@ -35,8 +37,11 @@ class Model(ABC):
             for name, relation in program.relations.items()
             if relation.is_input
         }
+        # One lock a stratum or input. Strata read only earlier ones, so no two threads deadlock.
+        self._locks = {name: Lock() for name in self._sizes}
         self._possible = {name for name, size in self._sizes.items() if size}
         for stratum in program.strata:
+            self._locks.update(dict.fromkeys(stratum.relations, Lock()))
             if any(map(self._may_fire, stratum.rules)):
                 self._possible.update(stratum.relations)
 
@@ -48,18 +53,22 @@ class Model(ABC):
         if relation not in self._possible:
             return 0
         if relation not in self._sizes:
-            stratum = self.program.stratum_of[relation]
-            rules = [rule for rule in stratum.rules if self.can_fire(rule, stratum)]
-            if not all(stratum.recursive_atoms(rule) for rule in rules):
-                self._derive(stratum._replace(rules=tuple(rules)))
-            self._sizes.update((name, self.store.sizes.get(name, 0)) for name in stratum.relations)
+            with self._locks[relation]:
+                if relation not in self._sizes:
+                    self._evaluate(self.program.stratum_of[relation])
         return self._sizes[relation]
+
+    def prepare(self, relations: Iterable[str]) -> None:
+        """Compute these relations now. An engine that can, works on several at once."""
+        for relation in relations:
+            self.size(relation)
 
     def table(self, relation: str) -> str:
         """The quoted name of a table that holds the relation."""
         self.size(relation)
-        if relation not in self.store.sizes:
-            self.store.load(self.program.relations[relation], self._inputs.get(relation, ()))
+        with self._locks[relation]:
+            if relation not in self.store.sizes:
+                self.store.load(self.program.relations[relation], self._inputs.get(relation, ()))
         return sql.quote(relation)
 
     def table_for(self, scan: Scan) -> str | None:
@@ -94,6 +103,12 @@ class Model(ABC):
         ]
         needed.sort(key=lambda relation: relation not in self._sizes)
         return self._possible.issuperset(needed) and all(map(self.size, needed))
+
+    def _evaluate(self, stratum: Stratum) -> None:
+        rules = [rule for rule in stratum.rules if self.can_fire(rule, stratum)]
+        if not all(stratum.recursive_atoms(rule) for rule in rules):
+            self._derive(stratum._replace(rules=tuple(rules)))
+        self._sizes.update({name: self.store.sizes.get(name, 0) for name in stratum.relations})
 
     def _may_fire(self, rule: Rule) -> bool:
         needed = (literal.relation for literal in rule.body if isinstance(literal, Atom))

@@ -38,6 +38,14 @@ from .syntax import (
 # Python predicates are registered for the whole process, so their names must never repeat.
 _serial_numbers = count()
 
+_PYTHON_TYPES: dict[str, Callable[[Any], Value]] = {
+    "int": int,
+    "float": float,
+    "text": str,
+    "bool": bool,
+    "list": tuple,
+}
+
 
 class _RunawayError(Exception):
     pass
@@ -77,9 +85,9 @@ class PyDatalogModel(Model):
             return set()
         relation = self.program.relations[name]
         rows: Iterable[Any] = self._inputs[name] if relation.is_input else self._facts[name]
-        floats = [self.program.bases[column.type] == "float" for column in relation.columns]
+        conversions = [_PYTHON_TYPES[self.program.bases[each.type]] for each in relation.columns]
         return {
-            tuple(float(v) if is_float else v for v, is_float in zip(row, floats, strict=False))
+            tuple(convert(value) for convert, value in zip(conversions, row, strict=False))
             for row in rows
         }
 

@@ -1,41 +1,65 @@
 """Relations held as DuckDB tables."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from threading import get_ident
 from typing import Any
 
 import duckdb
-import orjson
 
 from . import sql
+from .packed import PackedRows, Rows
 from .program import Program
 from .syntax import Relation, Row
 
 # Below this many rows, optimising a query takes longer than running it as written.
 _WORTH_OPTIMISING = 1000
-_ROWS_PER_LOAD = 500_000
+# Below this many, DuckDB cannot split a table between threads, and only pays for trying.
+_WORTH_THREADS = 250_000
+
+# A rule's query is joins and filters. The other optimisers only take time to find that out.
+_OPTIMISERS = (
+    *("filter_pushdown", "join_order", "build_side_probe_side", "join_filter_pushdown"),
+    *("unused_columns", "column_lifetime", "statistics_propagation", "top_n"),
+)
 
 
-def connect() -> duckdb.DuckDBPyConnection:
+def connect(largest_input: int) -> duckdb.DuckDBPyConnection:
     """An in-memory database that downloads nothing and writes no file."""
-    return duckdb.connect(
+    connection = duckdb.connect(
         config={
             "autoinstall_known_extensions": False,
             "preserve_insertion_order": False,
             "python_enable_replacements": False,
             "temp_directory": "",
+            **({"threads": 1} if largest_input < _WORTH_THREADS else {}),
         }
     )
+    known = connection.execute("SELECT name FROM duckdb_optimizers()").fetchall()
+    idle = ",".join(name for (name,) in known if name not in _OPTIMISERS)
+    return connection.execute(f"SET disabled_optimizers = {sql.literal(idle)}")
+
+
+class _Cursor:
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self.connection = connection.cursor()
+        self.optimising = True
 
 
 class Store:
-    """Makes and reads tables, and knows the size of each."""
+    """Makes and reads tables, and knows the size of each. Several threads may use it at once."""
 
     def __init__(self, program: Program, connection: duckdb.DuckDBPyConnection) -> None:
         self.program = program
         self.connection = connection
         self.sizes: dict[str, int] = {}
-        self._optimising = True
+        self._cursors: dict[int, _Cursor] = {}
+        self._interrupted = False
+
+    def interrupt(self) -> None:
+        """Stop the statements that other threads are running, and refuse any more."""
+        self._interrupted = True
+        for cursor in list(self._cursors.values()):
+            cursor.connection.interrupt()
 
     def columns(self, relation: Relation) -> dict[str, str]:
         return sql.column_types(relation, self.program.bases)
@@ -45,11 +69,15 @@ class Store:
     ) -> list[tuple[Any, ...]]:
         """Run a statement that reads the given tables."""
         optimise = sum(self.sizes.get(table, 0) for table in reads) >= _WORTH_OPTIMISING
+        if self._interrupted:
+            raise KeyboardInterrupt
+        if (cursor := self._cursors.get(get_ident())) is None:
+            cursor = self._cursors[get_ident()] = _Cursor(self.connection)
         try:
-            if optimise != self._optimising:
-                self.connection.execute(f"PRAGMA {'enable' if optimise else 'disable'}_optimizer")
-                self._optimising = optimise
-            return self.connection.execute(statement, parameters).fetchall()
+            if optimise != cursor.optimising:
+                cursor.connection.execute(f"PRAGMA {'enable' if optimise else 'disable'}_optimizer")
+                cursor.optimising = optimise
+            return cursor.connection.execute(statement, parameters).fetchall()
         except RuntimeError as error:
             # This is how DuckDB reports Ctrl-C during a query.
             if isinstance(error.__cause__, KeyboardInterrupt):
@@ -59,34 +87,24 @@ class Store:
     def create(
         self, table: str, query: str, reads: Iterable[str] = (), parameters: Sequence[str] = ()
     ) -> int:
-        statement = f"CREATE OR REPLACE TEMP TABLE {sql.quote(table)} AS {query}"
+        statement = f"CREATE OR REPLACE TABLE {sql.quote(table)} AS {query}"
         [(size,)] = self.run(statement, reads, parameters)
         self.sizes[table] = size
         return self.sizes[table]
 
-    def append(self, table: str, query: str, parameters: Sequence[str] = ()) -> None:
-        [(added,)] = self.run(f"INSERT INTO {sql.quote(table)} {query}", (), parameters)
-        self.sizes[table] += added
+    def append(self, table: str, other: str) -> None:
+        self.run(f"INSERT INTO {sql.quote(table)} SELECT * FROM {sql.quote(other)}")
+        self.sizes[table] += self.sizes[other]
 
-    def load(self, relation: Relation, rows: Sequence[Sequence[object]]) -> None:
-        """Make a table of rows. Values past the relation's last column are ignored."""
-        if not rows:
-            self.create(relation.name, self.no_rows(relation))
-            return
-        columns = self.columns(relation)
-        query = "SELECT " + ", ".join(
+    def load(self, relation: Relation, rows: Rows) -> None:
+        if not isinstance(rows, PackedRows):
+            rows = PackedRows(len(relation.columns), rows)
+        arrays = rows.arrays() or ["[true]" if rows else "[]"]
+        outputs = (
             f"unnest(${index}::JSON::{sql_type}[]) AS {name}"
-            for index, (name, sql_type) in enumerate(columns.items(), 1)
+            for index, (name, sql_type) in enumerate(self.columns(relation).items(), 1)
         )
-        for start in range(0, len(rows), _ROWS_PER_LOAD):
-            chunk = rows[start : start + _ROWS_PER_LOAD] if relation.columns else [[True]]
-            # One JSON array a column is the fastest way in that needs no file and no Arrow.
-            arrays = islice(zip(*chunk, strict=False), len(columns))
-            parameters = [orjson.dumps(array).decode() for array in arrays]
-            if start == 0:
-                self.create(relation.name, query, (), parameters)
-            else:
-                self.append(relation.name, query, parameters)
+        self.create(relation.name, f"SELECT {', '.join(outputs)}", (), arrays)
 
     def no_rows(self, relation: Relation) -> str:
         outputs = (f"NULL::{kind} AS {name}" for name, kind in self.columns(relation).items())

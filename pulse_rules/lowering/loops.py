@@ -1,6 +1,6 @@
 """Lowers a manifest that its schema accepts to the facts of facts/pulse/loops.dl."""
 
-from hashlib import blake2b
+from hashlib import sha256
 from typing import Any
 
 import orjson
@@ -18,10 +18,12 @@ _CONNECTION_FIELDS = (
 )
 
 
-def lower_loop(facts: Facts, m: int, manifest: dict[str, Any], root: Origin) -> None:
+def lower_loop(
+    facts: Facts, m: int, manifest: dict[str, Any], contents: bytes, root: Origin
+) -> None:
     version = manifest["version"]
-    digest = blake2b(orjson.dumps(manifest, option=orjson.OPT_SORT_KEYS), digest_size=16)
-    identity = (manifest["loop_id"], version, version_rank(version), digest.hexdigest())
+    digest = sha256(contents).hexdigest()[:32]
+    identity = (manifest["loop_id"], version, version_rank(version), digest)
     facts["loop"].append((m, *identity, (root, "loop_id")))
 
     conditions = Conditions(facts, m)
@@ -61,7 +63,7 @@ def _lower_cadence(
         facts["cadence"].append((m, depth, cadence["type"], (at, "type")))
         for name, value in cadence.get("params", {}).items():
             origin = (at, "params", name)
-            text = value if isinstance(value, str) else orjson.dumps(value).decode()
+            text = value if isinstance(value, str) else _as_json(value)
             facts["cadence_param"].append((m, depth, name, text, origin))
             for form in forms_of(value):
                 facts["param_reads_as"].append((m, depth, name, form, origin))
@@ -102,3 +104,7 @@ def _lower_connection(
         origin = (at, "emit_condition")
         conditions.add("emit_condition", given["id"], given["emit_condition"], origin)
     conditions.add_send(phase, token, given.get("emit_condition", ""), origin, index)
+
+
+def _as_json(value: object) -> str:
+    return orjson.dumps(value, option=orjson.OPT_SORT_KEYS).decode()

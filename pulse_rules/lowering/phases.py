@@ -2,25 +2,19 @@
 
 from typing import Any
 
-from ..reading.source import AT_KEY, Origin
+from ..reading.source import Origin
 from .conditions import Conditions
 from .facts import Facts
 from .values import alternatives
 
-_NOTED_FIELDS = ("on_failure", "policy_check", "invariant", "successors")
-_TYPED_FIELDS = (
-    ("inputs", "tokens"),
-    ("inputs", "substrates"),
-    ("outputs", "tokens"),
-    ("effects",),
-    ("successors",),
-    ("refinements",),
-)
+_NOTED_FIELDS = ("on_failure", "policy_check", "invariant")
+_TYPED_PORTS = (("inputs", "tokens"), ("inputs", "substrates"), ("outputs", "tokens"))
 
 
 def lower_phases(
     facts: Facts, m: int, phases: list[dict[str, Any]], root: Origin, conditions: Conditions
 ) -> None:
+    first_successors = None
     for index, phase in enumerate(phases):
         at, name = (root, "phases", index), phase["id"]
         facts["phase"].append((m, index, name, phase["kind"], (at, "id")))
@@ -32,6 +26,10 @@ def lower_phases(
                 facts["phase_flag"].append((m, name, field, phase[field], (at, field)))
         if "timeout_ms" in phase:
             facts["timeout"].append((m, name, float(phase["timeout_ms"]), (at, "timeout_ms")))
+        if "successors" not in phase:
+            facts["omits_successors"].append((m, name, at))
+        elif first_successors is None:
+            first_successors = (at, "successors")
         for number, target in enumerate(phase.get("successors", ())):
             facts["successor"].append((m, name, target, (at, "successors", number)))
         if "inputs" in phase:
@@ -44,15 +42,20 @@ def lower_phases(
             _lower_refinements(
                 facts, m, name, phase["refinements"], (at, "refinements"), conditions
             )
-    if (keys := first_typed_field(phases)) is not None:
-        facts["typed"].append((m, (root, "phases", *keys, AT_KEY)))
+    if first_successors is not None:
+        facts["lists_successors"].append((m, first_successors))
+    if (origin := first_successors or _first_typed_field(phases, root)) is not None:
+        facts["typed"].append((m, origin))
 
 
-def first_typed_field(phases: list[dict[str, Any]]) -> tuple[int | str, ...] | None:
+def _first_typed_field(phases: list[dict[str, Any]], root: Origin) -> Origin | None:
     for index, phase in enumerate(phases):
-        for keys in _TYPED_FIELDS:
-            if keys[-1] in (phase.get(keys[0], ()) if len(keys) > 1 else phase):
-                return (index, *keys)
+        for field in ("effects", "refinements"):
+            if field in phase:
+                return (root, "phases", index, field)
+        for part, field in _TYPED_PORTS:
+            if part in phase and field in phase[part]:
+                return (root, "phases", index, part, field)
     return None
 
 

@@ -42,6 +42,11 @@ def split_trigger(text: str) -> tuple[str, str | None] | None:
 
 def forms_of(value: object) -> list[str]:
     """The forms in which a cadence parameter can be read."""
+    return _forms_of_scalar(value) if isinstance(value, str | int | float) else []
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _forms_of_scalar(value: str | float) -> list[str]:
     forms = {}
     if isinstance(value, str):
         text = value.strip()[:_LONGEST_QUANTITY]
@@ -53,11 +58,12 @@ def forms_of(value: object) -> list[str]:
             "duration": is_offset and not is_zero,
             "rate": _RATE.fullmatch(text) is not None,
         }
-    elif isinstance(value, int | float) and not isinstance(value, bool):
+    elif not isinstance(value, bool):
         forms = {"milliseconds": value >= 0, "count": value >= 1 and value % 1 == 0}
     return [form for form, fits in forms.items() if fits]
 
 
+@lru_cache(maxsize=4096)
 def version_rank(version: str) -> str:
     """Pads each number, so that 1.10.0 sorts after 1.9.0 as text."""
 

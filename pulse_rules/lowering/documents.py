@@ -1,0 +1,102 @@
+"""Lowers one manifest or choreography to the facts of facts/pulse/documents.dl, and onward."""
+
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+import orjson
+
+from ..reading import limits
+from ..reading.inputs import Item
+from ..reading.source import Document, locate, pointer_to
+from ..validation.faults import Fault
+from ..validation.schema import MANIFEST_SCHEMA, Schema, bundled, readable_shape
+from .facts import Facts
+from .loops import lower_loop
+
+
+class Entry(NamedTuple):
+    """A manifest or a choreography. Its place in `Corpus.entries` is its number in the facts."""
+
+    kind: Literal["loop", "choreography"]
+    id: str | None
+    version: str | None
+    document: Document
+    contents: bytes
+    """Its value as JSON, the same whatever the layout or the order of keys."""
+
+    @classmethod
+    def of(cls, item: Item) -> "Entry":
+        fields = _fields(item.value)
+        contents = orjson.dumps(item.value, option=orjson.OPT_SORT_KEYS)
+        rest = (_text(fields.get("version")), item.document, contents)
+        if item.kind == "choreography":
+            return cls("choreography", _text(fields["choreography_id"]), *rest)
+        return cls("loop", _text(fields.get("loop_id")), *rest)
+
+    @property
+    def name(self) -> str:
+        return self.id or self.document.path
+
+
+def lower_document(
+    facts: Facts, number: int, entry: Entry, value: Any, own_schema: Schema | None
+) -> None:
+    """Raises InputError, possibly after adding some facts, if the document is over a limit."""
+    if entry.kind == "choreography":
+        _lower_choreography(facts, number, entry.document, value)
+    else:
+        _lower_manifest(facts, number, entry, value, own_schema)
+
+
+def _lower_manifest(
+    facts: Facts, m: int, entry: Entry, value: Any, own_schema: Schema | None
+) -> None:
+    root, fields = (entry.document,), _fields(value)
+    if len(_list(fields.get("phases"))) > limits.PHASES.most:
+        raise limits.PHASES.exceeded(locate((root, "phases")))
+    facts["manifest"].append((m, root))
+    if entry.id is not None:
+        facts["claims_id"].append((m, entry.id, (root, "loop_id")))
+    if type(protocol := fields.get("pulse_protocol_version")) in (str, int, float):
+        facts["protocol_version"].append((m, str(protocol), (root, "pulse_protocol_version")))
+
+    if faults := (own_schema or bundled(MANIFEST_SCHEMA)).faults(value):
+        facts["schema_fault"] += (_fault_row(m, fault, entry.document) for fault in faults)
+    elif own_schema and (faults := readable_shape().faults(value)):
+        facts["unreadable_field"] += (_fault_row(m, fault, entry.document) for fault in faults)
+    else:
+        lower_loop(facts, m, value, entry.contents, root)
+
+
+def _fault_row(m: int, fault: Fault, document: Document) -> tuple[object, ...]:
+    return m, pointer_to(fault.keys), fault.problem, fault.advice, fault.origin(document)
+
+
+def _lower_choreography(facts: Facts, number: int, document: Document, value: Any) -> None:
+    root = (document,)
+    if sum(1 for _ in _steps(value.get("global_type"))) > limits.STEPS.most:
+        raise limits.STEPS.exceeded(locate((root, "global_type")))
+    facts["choreography"].append((number, root))
+    for index, loop_id in enumerate(_list(value.get("participants"))):
+        if isinstance(loop_id, str):
+            facts["participant"].append((number, loop_id, (root, "participants", index)))
+
+
+def _steps(entries: object) -> Iterator[object]:
+    for entry in _list(entries):
+        if isinstance(entry, dict) and "parallel" in entry:
+            yield from _steps(entry["parallel"])
+        else:
+            yield entry
+
+
+def _fields(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _text(value: object) -> str | None:
+    return value if isinstance(value, str) else None
+
+
+def _list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
