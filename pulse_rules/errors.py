@@ -35,6 +35,9 @@ class InputError(PulseRulesError):
         self.help = help
         self.related = related
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.rule, self.message, self.location, self.help, self.related)
+
 
 class ManifestError(PulseRulesError):
     """A manifest has no phase graph, because it fails T01 or T13. `findings` says why."""
@@ -42,3 +45,6 @@ class ManifestError(PulseRulesError):
     def __init__(self, findings: tuple[Finding, ...]) -> None:
         super().__init__("; ".join(f"{each.location}: {each.message}" for each in findings))
         self.findings = findings
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.findings,)

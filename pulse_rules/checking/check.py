@@ -12,12 +12,13 @@ from ..datalog.model import Model
 from ..datalog.proofs import Fact
 from ..errors import UsageError
 from ..lowering.corpus import Corpus
+from ..reading.documents import read_single
 from ..reading.inputs import Input
 from ..results import Finding, Report
-from ..validation.schema import load_schema
+from ..validation.schema import compile_schema
 from .findings import build_findings, input_finding
 from .rulebook import Rulebook, load_rulebook
-from .subjects import collect_subjects
+from .subjects import SUBJECT_RELATIONS, collect_subjects
 
 
 def check(
@@ -28,6 +29,7 @@ def check(
     explain: bool = False,
     max_findings: int = 100,
     strict: bool = False,
+    jobs: int = 1,
 ) -> Report:
     """Check loop manifests, together, against T01–T19 and the lints.
 
@@ -39,6 +41,7 @@ def check(
         explain: give each finding its derivation.
         max_findings: how many findings of each rule to build; 0 builds all.
         strict: make warnings count against `Report.ok`.
+        jobs: how many processes may read a set of thousands of files. They are forked, on Linux.
 
     Raises:
         UsageError: if there is nothing to check.
@@ -48,7 +51,7 @@ def check(
         raise UsageError("max_findings cannot be negative; 0 means all")
     with _collector_paused():
         corpus = open_corpus(tokens, schema_path)
-        corpus.read(sources)
+        corpus.read(sources, jobs)
         corpus.finish()
         if not corpus.entries and not corpus.errors:
             raise nothing_to_check(corpus)
@@ -62,11 +65,11 @@ def check(
 def open_corpus(tokens: Input, schema_path: str | os.PathLike[str] | None) -> Corpus:
     if schema_path is None:
         return Corpus(tokens)
-    return Corpus(tokens, load_schema(os.fspath(schema_path), "syntax-error"))
+    return Corpus(tokens, compile_schema(read_single(os.fspath(schema_path)), "syntax-error"))
 
 
 def nothing_to_check(corpus: Corpus) -> UsageError:
-    others = corpus.reader.passed_over
+    others = corpus.passed_over
     note = f" (other JSON or YAML files passed over: {others})" if others else ""
     return UsageError(f"nothing to check: found no loop manifest{note}")
 
@@ -80,7 +83,7 @@ def build_report(
     explain: bool = False,
     strict: bool = False,
 ) -> Report:
-    model.prepare(rulebook.kinds)
+    model.prepare([*SUBJECT_RELATIONS, *rulebook.kinds])
     with ThreadPoolExecutor(1) as beside:
         subjects = beside.submit(collect_subjects, model, corpus)
         facts = [Fact(name, row) for name in rulebook.kinds for row in model.rows(name, limit)]
@@ -95,10 +98,10 @@ def build_report(
             counts[kind.rule] = size
     return Report(
         ok=not any(strict or finding.severity == "error" for finding in findings),
-        subjects=subjects.result(),
+        subjects=tuple(subjects.result().values()),
         counts=dict(sorted(counts.items())),
         findings=tuple(sorted(findings, key=_reading_order)),
-        passed_over=corpus.reader.passed_over,
+        passed_over=corpus.passed_over,
     )
 
 
@@ -109,7 +112,7 @@ def _reading_order(finding: Finding) -> tuple[object, ...]:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Lowering makes a million small tuples and no cycles. Scanning them would double its time."""
+    """Lowering makes millions of small objects and no cycles, so collecting is wasted work."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -97,15 +97,15 @@ def _read(corpus: Corpus, loop: Input, manifests: Input) -> int:
     name = loop if isinstance(loop, str) and manifests and not _is_path(loop) else None
     if name is None:
         corpus.read(loop)
-    given = len(corpus.entries)
+    given = set(corpus.entries)
     corpus.read(manifests)
     corpus.finish()
     if corpus.errors:
         raise corpus.errors[0]
-    loops = {n: entry for n, entry in enumerate(corpus.entries) if entry.kind == "loop"}
+    loops = {n: entry for n, entry in corpus.entries.items() if entry.kind == "loop"}
     if name is not None:
         return _look_up(name, loops)
-    chosen = [number for number in loops if number < given]
+    chosen = [number for number in loops if number in given]
     if not chosen:
         raise nothing_to_check(corpus)
     if len(chosen) > 1:

@@ -7,11 +7,15 @@ from ..datalog.model import Model
 from ..lowering.corpus import Corpus
 from ..results import Subject
 
+SUBJECT_RELATIONS = ("automaton", "examined", "pending", "skipped")
+"""What `collect_subjects` needs that can be computed before the findings are known."""
 
-def collect_subjects(model: Model, corpus: Corpus) -> tuple[Subject, ...]:
-    model.prepare(["verdict", "automaton"])
-    tests: list[dict[str, Any]] = [{} for _ in corpus.entries]
-    reasons: list[dict[str, str]] = [{} for _ in corpus.entries]
+
+def collect_subjects(model: Model, corpus: Corpus) -> dict[int, Subject]:
+    """By document number."""
+    automata = _automata(model, corpus)
+    tests: dict[int, dict[str, Any]] = {number: {} for number in corpus.entries}
+    reasons: dict[int, dict[str, str]] = {number: {} for number in corpus.entries}
     for key, documents in sorted(model.index("verdict").items()):
         test, status, reason = map(str, key)
         for document in documents:
@@ -20,9 +24,8 @@ def collect_subjects(model: Model, corpus: Corpus) -> tuple[Subject, ...]:
             known = reasons[document]
             known[test] = f"{known[test]}; {reason}" if test in known else reason
     degraded = set(model.index("degraded").get((), ()))
-    automata = _automata(model, corpus)
-    return tuple(
-        Subject(
+    return {
+        number: Subject(
             kind=entry.kind,
             id=entry.id,
             version=entry.version,
@@ -32,8 +35,8 @@ def collect_subjects(model: Model, corpus: Corpus) -> tuple[Subject, ...]:
             reasons=reasons[number],
             automaton=automata.get(number),
         )
-        for number, entry in enumerate(corpus.entries)
-    )
+        for number, entry in corpus.entries.items()
+    }
 
 
 def _automata(model: Model, corpus: Corpus) -> dict[int, Automaton]:

@@ -1,5 +1,6 @@
 """The commands and their options."""
 
+import os
 from typing import Any
 
 import click
@@ -60,6 +61,14 @@ def pulse_rules() -> None:
     default=100,
     metavar="N",
     help="Show this many findings of each rule; 0 shows all.",
+)
+@click.option(
+    "--jobs",
+    type=click.IntRange(min=1),
+    default=min(os.cpu_count() or 1, 8),
+    show_default="one a core, at most 8",
+    metavar="N",
+    help="Read a set of thousands of files in this many processes.",
 )
 @_tokens
 @_schema_path

@@ -23,6 +23,11 @@ class PackedRows:
         for index, pieces in enumerate(self._columns if rows else ()):
             pieces.append(orjson.dumps(list(map(itemgetter(index), rows)))[1:-1])
 
+    def merge(self, other: "PackedRows") -> None:
+        self._length += len(other)
+        for pieces, more in zip(self._columns, other._columns, strict=True):
+            pieces += more
+
     def arrays(self) -> list[str]:
         """Each column as a JSON array."""
         return [f"[{b','.join(pieces).decode()}]" for pieces in self._columns]

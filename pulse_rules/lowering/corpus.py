@@ -2,50 +2,51 @@
 
 from collections import defaultdict
 
-import orjson
-
 from ..datalog.packed import PackedRows
 from ..datalog.syntax import Row
 from ..errors import InputError
-from ..reading.inputs import Input, Item, Reader
+from ..reading.inputs import Finder, Input
 from ..reading.source import Origin, locate
 from ..results import Location
 from ..tokens.registry import Registry
 from ..validation.schema import Schema
 from .documents import Entry, lower_document
-from .facts import Facts, discard, pack
+from .facts import Facts, pack
+from .shards import lower_targets
 from .tokens import lower_registry
-
-# Few enough that their rows are still in the processor's cache when they are packed.
-_DOCUMENTS_PER_BATCH = 128
 
 
 class Corpus:
     def __init__(self, tokens: Input = (), schema: Schema | None = None) -> None:
         self.facts: dict[str, PackedRows] = {}
-        self.entries: list[Entry] = []
+        self.entries: dict[int, Entry] = {}
+        """By document number, in the order read."""
         self.errors: list[InputError] = []
-        self.reader = Reader()
+        self.passed_over = 0
+        self._finder = Finder()
         self._own_schema = schema
-        self._batch: Facts = defaultdict(list)
         self._origins: dict[int | None, dict[tuple[str, Row], Origin]] = {}
         self._registry = Registry()
-        self._registry.read(self.reader, tokens)
+        self._registry.read(self._finder.find(tokens))
 
-    def read(self, inputs: Input) -> None:
-        for item in self.reader.read(inputs):
-            if isinstance(item, InputError):
-                self.errors.append(item)
-            elif item.kind == "registry":
-                self._registry.add(item.document, item.value)
-            else:
-                self._add(item)
+    def read(self, inputs: Input, jobs: int = 1) -> None:
+        first_number = max(self.entries, default=-1) + 1
+        for shard in lower_targets(self._finder.find(inputs), first_number, self._own_schema, jobs):
+            self.entries |= shard.entries
+            self.errors += shard.errors
+            self.passed_over += shard.passed_over
+            for registry in shard.registries:
+                self._registry.add(registry.document, registry.value)
+            for relation, rows in shard.facts.items():
+                if self.facts.setdefault(relation, rows) is not rows:
+                    self.facts[relation].merge(rows)
 
     def finish(self) -> None:
-        """Lower the registry, which any of the files may have added to, and complete `facts`."""
+        """Lower the registry, which any of the files may have added to."""
         self.errors += self._registry.finish()
-        lower_registry(self._batch, self._registry)
-        pack(self._batch, self.facts)
+        facts: Facts = defaultdict(list)
+        lower_registry(facts, self._registry)
+        pack(facts, self.facts)
 
     def locate(self, relation: str, row: Row) -> Location:
         """Where an input fact was first written.
@@ -59,20 +60,8 @@ class Corpus:
                 lower_registry(facts, self._registry)
             else:
                 entry = self.entries[number]
-                lower_document(facts, number, entry, orjson.loads(entry.contents), self._own_schema)
+                lower_document(facts, number, entry, entry.document.reread(), self._own_schema)
             self._origins[number] = {
                 (name, each[:-1]): each[-1] for name, rows in facts.items() for each in rows[::-1]
             }
         return locate(self._origins[number][relation, row])
-
-    def _add(self, item: Item) -> None:
-        number, entry = len(self.entries), Entry.of(item)
-        try:
-            lower_document(self._batch, number, entry, item.value, self._own_schema)
-        except InputError as error:
-            discard(self._batch, number)
-            self.errors.append(error)
-            return
-        self.entries.append(entry)
-        if len(self.entries) % _DOCUMENTS_PER_BATCH == 0:
-            pack(self._batch, self.facts)

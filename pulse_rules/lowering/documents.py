@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-import orjson
-
 from ..reading import limits
 from ..reading.inputs import Item
 from ..reading.source import Document, locate, pointer_to
@@ -15,20 +13,17 @@ from .loops import lower_loop
 
 
 class Entry(NamedTuple):
-    """A manifest or a choreography. Its place in `Corpus.entries` is its number in the facts."""
+    """A manifest or a choreography."""
 
     kind: Literal["loop", "choreography"]
     id: str | None
     version: str | None
     document: Document
-    contents: bytes
-    """Its value as JSON, the same whatever the layout or the order of keys."""
 
     @classmethod
     def of(cls, item: Item) -> "Entry":
         fields = _fields(item.value)
-        contents = orjson.dumps(item.value, option=orjson.OPT_SORT_KEYS)
-        rest = (_text(fields.get("version")), item.document, contents)
+        rest = (_text(fields.get("version")), item.document)
         if item.kind == "choreography":
             return cls("choreography", _text(fields["choreography_id"]), *rest)
         return cls("loop", _text(fields.get("loop_id")), *rest)
@@ -65,7 +60,7 @@ def _lower_manifest(
     elif own_schema and (faults := readable_shape().faults(value)):
         facts["unreadable_field"] += (_fault_row(m, fault, entry.document) for fault in faults)
     else:
-        lower_loop(facts, m, value, entry.contents, root)
+        lower_loop(facts, m, value, root)
 
 
 def _fault_row(m: int, fault: Fault, document: Document) -> tuple[object, ...]:

@@ -18,11 +18,9 @@ _CONNECTION_FIELDS = (
 )
 
 
-def lower_loop(
-    facts: Facts, m: int, manifest: dict[str, Any], contents: bytes, root: Origin
-) -> None:
+def lower_loop(facts: Facts, m: int, manifest: dict[str, Any], root: Origin) -> None:
     version = manifest["version"]
-    digest = sha256(contents).hexdigest()[:32]
+    digest = sha256(orjson.dumps(manifest, option=orjson.OPT_SORT_KEYS)).hexdigest()[:32]
     identity = (manifest["loop_id"], version, version_rank(version), digest)
     facts["loop"].append((m, *identity, (root, "loop_id")))
 

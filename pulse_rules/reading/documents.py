@@ -9,9 +9,9 @@ from typing import Any, Literal
 from ..errors import InputError
 from ..results import Location
 from . import limits
-from .json_reader import read_json
+from .json_reader import JsonDocument, read_json
 from .parsed import Parsed
-from .source import Document, Source
+from .source import Source
 
 Kind = Literal["manifest", "choreography", "registry"]
 
@@ -23,9 +23,14 @@ _FIRST_READ = 2**16
 _TOKEN_FIELDS = {"payload_schema", "linearity", "variance", "ttl_ms", "extends"}
 
 
+class _ValueDocument(JsonDocument):
+    def _outline(self) -> None:
+        return None
+
+
 def read_file(path: str) -> list[Parsed]:
     """A file's documents. Its suffix tells JSON from YAML, or else its first character does."""
-    source = Source("<stdin>" if path == STANDARD_INPUT else path, _read_bytes(path))
+    source = _open(path)
     name = path.lower()
     if name.endswith(JSON_SUFFIXES) or (
         not name.endswith(YAML_SUFFIXES) and source.text.lstrip().startswith(("{", "[", "/"))
@@ -62,7 +67,7 @@ def read_value(value: Mapping[str, Any], name: str) -> Parsed:
         raise InputError("syntax-error", f"this is not JSON: {error}", Location(name)) from None
     except InputError as error:
         raise InputError(error.rule, error.message, Location(name), error.help) from None
-    return Parsed(Document(name), parsed.value)
+    return Parsed(_ValueDocument(parsed.document.source), parsed.value)
 
 
 def kind_of(value: object, *, insist: bool) -> Kind | None:
@@ -93,15 +98,15 @@ def _as_dict(value: object) -> dict[Any, Any]:
     raise TypeError(f"it holds a {type(value).__name__}")
 
 
-def _read_bytes(path: str) -> bytes:
+def _open(path: str) -> Source:
     most = limits.DOCUMENT_BYTES.most
     try:
         if path == STANDARD_INPUT:
-            data = sys.stdin.buffer.read(most + 1)
+            path, data, on_disk = "<stdin>", sys.stdin.buffer.read(most + 1), False
         else:
             with open(path, "rb", buffering=0) as file:
                 # Asking for the whole limit at once would allocate it for every small file.
-                data = file.read(_FIRST_READ)
+                data, on_disk = file.read(_FIRST_READ), file.seekable()
                 while len(data) <= most and (more := file.read(max(len(data), _FIRST_READ))):
                     data += more
     except (OSError, ValueError) as error:
@@ -111,4 +116,4 @@ def _read_bytes(path: str) -> bytes:
         ) from None
     if len(data) > most:
         raise limits.DOCUMENT_BYTES.exceeded(Location(path))
-    return data
+    return Source(path, data, on_disk=on_disk)

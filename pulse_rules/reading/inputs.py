@@ -7,10 +7,14 @@ from typing import Any, NamedTuple, TypeAlias
 from ..errors import InputError
 from .discovery import Found, Search
 from .documents import Kind, kind_of, read_file, read_value
+from .parsed import Parsed
 from .source import Document
 
 Input: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Iterable["Input"]
 """A file, a folder, a glob, a document as a dict, or a list of these."""
+
+Target: TypeAlias = Found | Parsed | InputError
+"""A file still to be read, a document that was given as a value, or a failure to find either."""
 
 
 class Item(NamedTuple):
@@ -19,41 +23,45 @@ class Item(NamedTuple):
     value: Any
 
 
-class Reader:
-    """Reads each file once, however many times and ways it is named."""
+class Finder:
+    """Finds each file once, however many times and ways it is named."""
 
     def __init__(self) -> None:
         self._search = Search()
         self._values = 0
-        self.passed_over = 0
 
-    def read(self, inputs: Input) -> Iterator[Item | InputError]:
-        """One unreadable file is yielded as an error, and does not stop the others."""
+    def find(self, inputs: Input) -> list[Target]:
         flat = list(_flatten(inputs))
         for each in flat:
             if isinstance(each, str):
                 self._search.expect(each)
+        targets: list[Target] = []
         for each in flat:
-            for found in self._search.expand(each) if isinstance(each, str) else [each]:
-                try:
-                    if isinstance(found, InputError):
-                        yield found
-                    else:
-                        yield from self._items(found)
-                except InputError as error:
-                    yield error
+            targets += self._search.expand(each) if isinstance(each, str) else [self._copy(each)]
+        return targets
 
-    def _items(self, found: Found | Mapping[str, Any]) -> Iterator[Item | InputError]:
-        if isinstance(found, Found):
-            documents, insist = read_file(found.path), found.insist
-        else:
-            self._values += 1
-            documents, insist = [read_value(found, f"<document {self._values}>")], True
-        kinds = [kind_of(parsed.value, insist=insist) for parsed in documents]
-        self.passed_over += not any(kinds)
-        for kind, (document, value, flaw) in zip(kinds, documents, strict=True):
-            if kind is not None:
-                yield flaw or Item(kind, document, value)
+    def _copy(self, value: Mapping[str, Any]) -> Target:
+        self._values += 1
+        try:
+            return read_value(value, f"<document {self._values}>")
+        except InputError as error:
+            return error
+
+
+def read_target(target: Target) -> list[Item | InputError]:
+    """A target's documents. Empty for a file that is plainly something else."""
+    if isinstance(target, InputError):
+        return [target]
+    try:
+        documents = read_file(target.path) if isinstance(target, Found) else [target]
+    except InputError as error:
+        return [error]
+    insist = not isinstance(target, Found) or target.insist
+    return [
+        flaw or Item(kind, document, value)
+        for document, value, flaw in documents
+        if (kind := kind_of(value, insist=insist))
+    ]
 
 
 def _flatten(inputs: Input) -> Iterator[str | Mapping[str, Any]]:

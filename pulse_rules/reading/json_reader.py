@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import orjson
@@ -27,8 +27,16 @@ _TOO_INDENTED = b"\n" + b"  " * limits.DEPTH.most
 _skip = json.JSONDecoder(parse_int=str).raw_decode
 
 
+class JsonDocument(Document):
+    def reread(self) -> Any:
+        return read_json(self.source).value
+
+    def _outline(self) -> Node | None:
+        return _JsonNode.root(_strict_text(self.source))
+
+
 def read_json(source: Source) -> Parsed:
-    document = Document(source.path, source, partial(_outline, source))
+    document = JsonDocument(source)
     if (value := _read_plain(source.data)) is not None:
         return Parsed(document, value)
     text = _strict_text(source)
@@ -174,10 +182,6 @@ class _JsonNode(Node):
     def _past_gap(self, offset: int) -> int:
         gap = _GAP.match(self._text, offset)
         return gap.end() if gap else offset
-
-
-def _outline(source: Source) -> Node:
-    return _JsonNode.root(_strict_text(source))
 
 
 def _duplicate_keys(source: Source, node: _JsonNode) -> Iterator[InputError]:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import json
+from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate
 from typing import Any, TypeAlias
+from zlib import crc32
 
 from ..errors import InputError, InputRule
 from ..results import Excerpt, Location, Related
@@ -43,11 +46,31 @@ Members: TypeAlias = Mapping[Key, tuple[Span | None, Node]]
 class Source:
     """One file's bytes. Text and line starts are worked out only if something must be located."""
 
-    def __init__(self, path: str, data: bytes) -> None:
+    def __init__(self, path: str, data: bytes, *, on_disk: bool = False) -> None:
         self.path = path
-        self.data = data
-        self.outlines: list[Node] = []
-        """Kept by a reader that outlines all the documents of a file at once."""
+        self._data: bytes | None = data
+        self._on_disk = on_disk
+        self._checksum = 0
+        self.trees: list[tuple[Any, Node]] = []
+        """Kept by a reader that reads all the documents of a file again at once."""
+
+    @property
+    def data(self) -> bytes:
+        if self._data is None:
+            with suppress(OSError), open(self.path, "rb") as file:
+                if crc32(data := file.read()) == self._checksum:
+                    self._data = data
+        if self._data is None:
+            message = "this file changed while it was being checked"
+            raise InputError("unreadable-file", message, Location(self.path), "check it again")
+        return self._data
+
+    def release(self) -> None:
+        """Forget what can be read from the disk again."""
+        if self._on_disk and self._data is not None:
+            self._checksum, self._data = crc32(self._data), None
+            for cached in ("text", "line_starts"):
+                vars(self).pop(cached, None)
 
     @cached_property
     def text(self) -> str:
@@ -91,23 +114,31 @@ class Source:
         return InputError("duplicate-key", message, self.locate(again), "keep one of them", related)
 
 
-class Document:
+class Document(ABC):
     """One JSON value. It does not hold the value, so that a large corpus need not stay parsed."""
 
-    def __init__(
-        self, path: str, source: Source | None = None, outline: Callable[[], Node] | None = None
-    ) -> None:
-        self.path = path
-        self._source = source
-        self._outline = outline
+    def __init__(self, source: Source) -> None:
+        self.source = source
+
+    @property
+    def path(self) -> str:
+        return self.source.path
+
+    @abstractmethod
+    def reread(self) -> Any:
+        """The value, parsed again."""
+
+    @abstractmethod
+    def _outline(self) -> Node | None:
+        """None if the document was never written as lines."""
 
     @cached_property
     def _root(self) -> Node | None:
-        return self._outline() if self._outline else None
+        return self._outline()
 
     def locate(self, keys: Sequence[Key] = (), *, at_key: bool = False) -> Location:
         """Where a value is written. An object or a list is shown by its key, if it has one."""
-        if self._source is None or self._root is None:
+        if self._root is None:
             return Location(self.path, pointer_to(keys))
         key_span, node = None, self._root
         for key in keys:
@@ -115,7 +146,7 @@ class Document:
                 break
             key_span, node = node.members[key]
         show_key = at_key or node.members is not None
-        return self._source.locate(
+        return self.source.locate(
             key_span if show_key and key_span else node.span, pointer_to(keys)
         )
 

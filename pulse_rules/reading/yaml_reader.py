@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterator
-from functools import partial
 from typing import Any, NamedTuple
 
 import yaml
@@ -44,7 +43,7 @@ class _Built(NamedTuple):
 
 def read_yaml(source: Source) -> list[Parsed]:
     parsed = [
-        Parsed(Document(source.path, source, partial(_outline, source, index)), built.value, flaw)
+        Parsed(_YamlDocument(source, index), built.value, flaw)
         for index, (built, flaw) in enumerate(_Builder(source).documents())
     ]
     if not parsed:
@@ -52,10 +51,22 @@ def read_yaml(source: Source) -> list[Parsed]:
     return parsed
 
 
-def _outline(source: Source, index: int) -> Node:
-    if not source.outlines:
-        source.outlines = [built.node for built, _ in _Builder(source).documents()]
-    return source.outlines[index]
+class _YamlDocument(Document):
+    def __init__(self, source: Source, index: int) -> None:
+        super().__init__(source)
+        self._index = index
+
+    def reread(self) -> Any:
+        return self._tree()[0]
+
+    def _outline(self) -> Node:
+        return self._tree()[1]
+
+    def _tree(self) -> tuple[Any, Node]:
+        if not self.source.trees:
+            documents = _Builder(self.source).documents()
+            self.source.trees = [(built.value, built.node) for built, _ in documents]
+        return self.source.trees[self._index]
 
 
 class _Builder:

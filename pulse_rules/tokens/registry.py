@@ -2,17 +2,18 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from ..errors import InputError
-from ..reading.inputs import Input, Reader
+from ..reading.documents import read_single, read_value
+from ..reading.inputs import Finder, Input, Target, read_target
 from ..reading.json_reader import read_json
 from ..reading.source import AT_KEY, Document, Origin, Source, locate
 from ..resources import DATA
 from ..results import Related
-from ..validation.schema import bundled, compile_schema, load_schema
+from ..validation.schema import bundled, compile_schema
 from .payloads import extension_faults
 
 _CANONICAL = "pulse-tokens.v0.2.json"
@@ -35,7 +36,7 @@ class Token:
 def load_token_registry(*registries: Input) -> dict[str, Token]:
     """The canonical tokens and those of these registries, by name. Raises InputError."""
     registry = Registry()
-    registry.read(Reader(), registries)
+    registry.read(Finder().find(registries))
     if errors := registry.finish():
         raise errors[0]
     return registry.tokens
@@ -56,8 +57,8 @@ class Registry:
             self.tokens[name] = replace(Token(name, **entry), payload_schema=payload)
             self.origins[name] = (document, "tokens", name)
 
-    def read(self, reader: Reader, registries: Input) -> None:
-        for item in reader.read(registries):
+    def read(self, targets: Iterable[Target]) -> None:
+        for item in (item for target in targets for item in read_target(target)):
             if isinstance(item, InputError):
                 self._errors.append(item)
             else:
@@ -135,9 +136,11 @@ def _payload(given: str | dict[str, Any], origin: Origin) -> Mapping[str, Any]:
     try:
         if isinstance(given, str):
             path = os.path.join(os.path.dirname(document.path) or ".", given)
-            contents = load_schema(os.path.normpath(path), "invalid-registry").contents
+            contents = compile_schema(
+                read_single(os.path.normpath(path)), "invalid-registry"
+            ).contents
         else:
-            contents = compile_schema(given, Document("the schema"), "invalid-registry").contents
+            contents = compile_schema(read_value(given, "the schema"), "invalid-registry").contents
     except InputError as error:
         location = locate((origin, "payload_schema"))
         message = f"the payload schema cannot be used: {error}"

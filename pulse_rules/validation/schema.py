@@ -7,8 +7,7 @@ from typing import Any
 import jsonschema_rs
 
 from ..errors import InputError, InputRule
-from ..reading.documents import read_single
-from ..reading.source import Document
+from ..reading.parsed import Parsed
 from ..resources import DATA
 from .faults import Fault
 
@@ -20,6 +19,9 @@ class Schema:
     def __init__(self, contents: Any) -> None:
         self.contents = contents
         self._validator = jsonschema_rs.validator_for(contents, validate_formats=True, offline=True)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Schema, (self.contents,)
 
     def faults(self, value: Any) -> list[Fault]:
         """Each reason to refuse the value, once. Empty if the schema accepts it."""
@@ -35,12 +37,8 @@ def bundled(name: str) -> Schema:
     return Schema(json.loads((DATA / "schemas" / name).read_bytes()))
 
 
-def load_schema(path: str, rule: InputRule) -> Schema:
-    document, contents, _ = read_single(path)
-    return compile_schema(contents, document, rule)
-
-
-def compile_schema(contents: Any, document: Document, rule: InputRule) -> Schema:
+def compile_schema(parsed: Parsed, rule: InputRule) -> Schema:
+    document, contents, _ = parsed
     if not isinstance(contents, dict | bool):
         raise InputError(rule, "a JSON Schema must be an object", document.locate())
     try:

@@ -1,0 +1,92 @@
+"""Lowers a list of files, in several processes if it is long."""
+
+import signal
+import sys
+import threading
+from collections import defaultdict
+from collections.abc import Sequence
+
+from ..datalog.packed import PackedRows
+from ..errors import InputError
+from ..reading.discovery import Found
+from ..reading.documents import STANDARD_INPUT
+from ..reading.inputs import Item, Target, read_target
+from ..validation.schema import Schema
+from .documents import Entry, lower_document
+from .facts import Facts, discard, pack
+
+# Few enough that their rows are still in the processor's cache when they are packed.
+_DOCUMENTS_PER_BATCH = 128
+# This many are worth a process of their own, and too many to keep in memory.
+_MANY_FILES = 1000
+_NUMBERS_PER_SHARD = 2**32
+
+
+class Shard:
+    """What some consecutive files came to. Its documents are numbered from `first_number`."""
+
+    def __init__(self, targets: Sequence[Target], first_number: int, schema: Schema | None) -> None:
+        self.facts: dict[str, PackedRows] = {}
+        self.entries: dict[int, Entry] = {}
+        self.registries: list[Item] = []
+        self.errors: list[InputError] = []
+        self.passed_over = 0
+
+        batch: Facts = defaultdict(list)
+        for items in map(read_target, targets):
+            self.passed_over += not items
+            for item in items:
+                if isinstance(item, InputError):
+                    self.errors.append(item)
+                elif item.kind == "registry":
+                    self.registries.append(item)
+                else:
+                    self._lower(batch, first_number + len(self.entries), item, schema)
+                    if len(targets) >= _MANY_FILES:
+                        item.document.source.release()
+        pack(batch, self.facts)
+
+    def _lower(self, batch: Facts, number: int, item: Item, schema: Schema | None) -> None:
+        entry = Entry.of(item)
+        try:
+            lower_document(batch, number, entry, item.value, schema)
+        except InputError as error:
+            discard(batch, number)
+            self.errors.append(error)
+            return
+        self.entries[number] = entry
+        if len(self.entries) % _DOCUMENTS_PER_BATCH == 0:
+            pack(batch, self.facts)
+
+
+def lower_targets(
+    targets: Sequence[Target], first_number: int, schema: Schema | None, jobs: int
+) -> list[Shard]:
+    """Shards in the order of their files. Document numbers increase, with gaps between shards."""
+    count = min(jobs, len(targets) // _MANY_FILES)
+    if count < 2 or not _can_fork(targets):
+        return [Shard(targets, first_number, schema)]
+
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    bounds = [len(targets) * index // count for index in range(count + 1)]
+    own, *others = (
+        (
+            targets[bounds[index] : bounds[index + 1]],
+            first_number + index * _NUMBERS_PER_SHARD,
+            schema,
+        )
+        for index in range(count)
+    )
+    # On Ctrl-C a worker just dies, and this process alone reports it.
+    quietly = (signal.SIGINT, signal.SIG_DFL)
+    with ProcessPoolExecutor(count - 1, get_context("fork"), signal.signal, quietly) as pool:
+        futures = [pool.submit(Shard, *arguments) for arguments in others]
+        return [Shard(*own), *(future.result() for future in futures)]
+
+
+def _can_fork(targets: Sequence[Target]) -> bool:
+    """A fresh interpreter would cost more than it saves, and a worker has no standard input."""
+    reads_input = any(isinstance(each, Found) and each.path == STANDARD_INPUT for each in targets)
+    return sys.platform == "linux" and threading.active_count() == 1 and not reads_input
