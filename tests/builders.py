@@ -1,0 +1,87 @@
+"""Short ways to write manifests."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the published files are not at hand")
+
+LINEAR, AFFINE = "TopologyContext", "ConsolidationEvent"
+SLOTS = {"memory": "mem://a", "policy": "pol://a", "audit": "log://a", "auth": "idp://a"}
+
+_NESTED = {
+    "source": ("inputs", "from"),
+    "takes": ("inputs", "tokens"),
+    "slots": ("inputs", "substrates"),
+    "out": ("outputs", "to"),
+    "emits": ("outputs", "tokens"),
+    "calls": ("effects", "calls"),
+    "mutates": ("effects", "mutates"),
+    "may_emit": ("effects", "may_emit"),
+    "external": ("effects", "external"),
+    "kappa": ("refinements", "requires_kappa"),
+    "latency": ("refinements", "latency_ms_max"),
+    "branch": ("refinements", "branch_predicate"),
+}
+
+
+def phase(spec, **fields):
+    """`"a:route > b c"` is a route with two successors. With no `>`, it has no such key."""
+    head, arrow, successors = spec.partition(">")
+    name, _, kind = head.strip().partition(":")
+    built = {"id": name, "kind": kind or "act"}
+    if kind == "custom":
+        built["custom_kind"] = name
+    if arrow:
+        built["successors"] = successors.split()
+    for key, value in fields.items():
+        if key in _NESTED:
+            part, field = _NESTED[key]
+            is_list = part != "refinements" and field not in ("from", "to")
+            built.setdefault(part, {})[field] = value.split() if is_list else value
+        else:
+            built[key] = value
+    return built
+
+
+def loop(*phases, name="acme.main", closure=None, **fields):
+    """By default it closes from its last phase to its first."""
+    phases = [phase(each) if isinstance(each, str) else each for each in phases]
+    phases = phases or [phase("a:retrieve > b"), phase("b > a")]
+    last, first = closure.split() if closure else (phases[-1]["id"], phases[0]["id"])
+    return {
+        "pulse_protocol_version": "0.2",
+        "loop_id": name,
+        "version": "1.0.0",
+        "phases": phases,
+        "closure": {"from_phase": last, "to_phase": first},
+        "cadence": {"type": "manual"},
+        "substrates": SLOTS,
+        "invariants": {},
+        **fields,
+    }
+
+
+def send(emitter, token, to="acme.other", when=None, name="c", **fields):
+    condition = {} if when is None else {"emit_condition": when}
+    return {"id": name, "emit_phase": emitter, "token": token, "to_loop": to, **condition, **fields}
+
+
+def nests(*names, parent=None, trigger="phase:a", wait="until_done", **fields):
+    waiting = {"wait": wait} if wait else {}
+    inner = [{"loop_id": name, "trigger": trigger, **waiting, **fields} for name in names]
+    return {"parent_loop": parent, "inner_loops": inner}
+
+
+def without(manifest, key):
+    return {name: value for name, value in manifest.items() if name != key}
+
+
+def matches(session_type, run):
+    """Whether a run is in a session type, by way of Python's own regular expressions."""
+    pattern = re.sub(r"\w+", lambda name: f"(?:{name[0]},)", session_type)
+    pattern = pattern.replace("·", "").replace(" ", "")
+    return re.fullmatch(pattern, "".join(f"{name}," for name in run)) is not None
