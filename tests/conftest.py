@@ -1,5 +1,9 @@
+import json
+
 import pytest
 from hypothesis import HealthCheck, settings
+
+from pulse_rules.cli import main
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
@@ -17,3 +21,30 @@ def private_cache(tmp_path_factory):
 @pytest.fixture(params=["duckdb", "pydatalog"])
 def engine(request):
     return request.param
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """Works in an empty folder. Call it with a name and contents to write a file there."""
+    monkeypatch.chdir(tmp_path)
+
+    def write(name, contents):
+        if not isinstance(contents, str | bytes):
+            contents = json.dumps(contents, indent=2, ensure_ascii=False)
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(contents if isinstance(contents, bytes) else contents.encode())
+        return name
+
+    return write
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs the command in this process, and returns its status, output and error output."""
+
+    def run(*arguments):
+        status = main(list(map(str, arguments)))
+        return status, *capsys.readouterr()
+
+    return run

@@ -1,0 +1,24 @@
+import os
+import subprocess
+import sys
+import zipfile
+
+from hatchling.builders.wheel import WheelBuilder
+
+from .builders import ROOT
+
+
+def test_the_wheel_carries_all_that_a_check_needs(tmp_path):
+    [wheel] = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(tmp_path)
+    assert (tmp_path / "pulse_rules" / "py.typed").exists()
+    # Python looks in the working folder first, so this runs the unpacked copy.
+    result = subprocess.run(
+        [sys.executable, "-m", "pulse_rules", "check", "pulse_rules/_data/manifests"],
+        cwd=tmp_path,
+        env=os.environ | {"PULSE_RULES_CACHE_DIR": str(tmp_path / "cache")},
+        capture_output=True,
+        text=True,
+    )
+    assert result.stdout.splitlines()[-1].startswith("ok: 5 loops checked"), result.stderr
