@@ -3,37 +3,15 @@
 The names in `__all__` are the public interface. Every submodule is private.
 """
 
-from .automaton import Automaton
-from .checking.check import check
-from .checking.derive import DerivedLoop, derive, derive_regex, has_progress, reachable_set
-from .errors import InputError, ManifestError, PulseRulesError, UsageError
-from .reporting.json_report import report_as_json
-from .results import DerivationStep, Finding, Location, Premise, Related, Report, Subject
-from .tokens.payloads import extension_faults, is_additive_extension
-from .tokens.registry import Token, load_token_registry
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "Automaton",
-    "DerivationStep",
-    "DerivedLoop",
-    "Finding",
-    "InputError",
-    "Location",
-    "ManifestError",
-    "Premise",
-    "PulseRulesError",
-    "Related",
-    "Report",
-    "Subject",
-    "Token",
-    "UsageError",
-    "check",
-    "derive",
-    "derive_regex",
-    "extension_faults",
-    "has_progress",
-    "is_additive_extension",
-    "load_token_registry",
-    "reachable_set",
-    "report_as_json",
-]
+if TYPE_CHECKING:
+    from .api import *  # noqa: F403
+else:
+    # Loaded on first use, so that the command is ready for Ctrl-C before the slow imports begin.
+    def __getattr__(name: str) -> object:
+        return getattr(import_module(".api", __name__), name)
+
+    def __dir__() -> list[str]:
+        return __getattr__("__all__")

@@ -1,3 +1,24 @@
-from .cli import run
+"""The installed command, and `python -m pulse_rules`."""
 
-run()
+import gc
+import sys
+from typing import NoReturn
+
+_INTERRUPTED = 130
+
+
+def run() -> NoReturn:
+    # The process makes little garbage and ends soon, so it never collects any.
+    gc.disable()
+    try:
+        from .cli import main
+
+        status = main()
+    except KeyboardInterrupt:
+        status = _INTERRUPTED
+    gc.freeze()
+    sys.exit(status)
+
+
+if __name__ == "__main__":
+    run()

@@ -147,6 +147,20 @@ def test_an_unreadable_file_is_one_finding_and_the_rest_is_checked(folder, name)
     assert not report.ok
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "advice"),
+    [
+        ("m.json", "```json\n{}\n```", "Markdown fence"),
+        ("m.yaml", "```yaml\na: 1\n```", "Markdown fence"),
+        ("m.json", '{"a":\xa01}', "no-break space"),
+        ("m.yaml", "a:\xa01\nb: 2", "no-break space"),
+        ("m.yaml", "a:\n\tb: 1", "indent with spaces"),
+    ],
+)
+def test_the_traces_of_pasting_are_named(folder, name, text, advice):
+    assert advice in only_finding(folder(name, text)).help
+
+
 def test_input_at_the_limits_is_read(folder):
     chain = [f"p{n}:custom > p{n + 1}" for n in range(1998)]
     condition = "kappa > 0".ljust(4096)

@@ -1,5 +1,5 @@
 """The `pulse-rules` command: options in, a call to the Python API, a report out."""
 
-from .entry import main, run
+from .entry import main
 
-__all__ = ["main", "run"]
+__all__ = ["main"]

@@ -1,9 +1,7 @@
 """Runs a command, and turns each way in which it can end into an exit status."""
 
-import gc
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
 
 import click
 
@@ -14,20 +12,12 @@ from .commands import pulse_rules
 from .output import Exit
 
 
-def run() -> NoReturn:
-    """The installed command. It makes little garbage and ends soon, so it never collects any."""
-    gc.disable()
-    status = main()
-    gc.freeze()
-    sys.exit(status)
-
-
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
         status: int = pulse_rules.main(arguments, "pulse-rules", standalone_mode=False)
         return status
-    except (KeyboardInterrupt, click.Abort):
-        return Exit.INTERRUPTED
+    except click.Abort:
+        raise KeyboardInterrupt from None
     except click.ClickException as error:
         error.show()
         return Exit.BAD_INPUT

@@ -13,7 +13,6 @@ class Exit(IntEnum):
     FAILED = 1
     BAD_INPUT = 2
     OUR_FAULT = 3
-    INTERRUPTED = 130
 
 
 def palette() -> Palette:

@@ -122,7 +122,7 @@ def _syntax_error(source: Source, error: json.JSONDecodeError) -> InputError:
         advice = "a JSON file holds one document; use several files, or YAML with `---`"
     elif "','" in cause:
         advice = "a comma or a closing bracket is missing before this"
-    return source.error("syntax-error", message, error.pos, advice)
+    return source.syntax_error(message, error.pos, advice)
 
 
 def _refuse_extensions(source: Source, text: str) -> None:

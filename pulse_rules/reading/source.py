@@ -107,6 +107,16 @@ class Source:
     def error(self, rule: InputRule, message: str, offset: int, help: str = "") -> InputError:
         return InputError(rule, message, self.locate((offset, offset + 1)), help)
 
+    def syntax_error(self, message: str, offset: int, help: str = "") -> InputError:
+        """An error, with advice on what pasting and typing most often leave behind."""
+        line = bisect_right(self.line_starts, offset)
+        nearby = self.text[self.line_starts[max(line - 2, 0)] : offset + 1]
+        if self.text.startswith("```", offset):
+            help = "remove the Markdown fence around the document"
+        elif "\xa0" in nearby:
+            help = "a no-break space (U+00A0) comes before this; replace it with a plain space"
+        return self.error("syntax-error", message, offset, help)
+
     def duplicate_key(self, key: str, first: Span, again: Span) -> InputError:
         earlier = self.locate(first)
         message = f"the key `{key[:80]}` appears twice; it was first given on line {earlier.line}"

@@ -92,7 +92,7 @@ class _Builder:
             message = f"this is not YAML: {error.problem}{context}"
             offset = self._offset(error.problem_mark)
             advice = "indent with spaces" if self._source.text.startswith("\t", offset) else ""
-            raise self._source.error("syntax-error", message, offset, advice) from None
+            raise self._source.syntax_error(message, offset, advice) from None
         except yaml.reader.ReaderError as error:
             offset = max(self._source.text.find(chr(error.character)), 0)
             message = f"YAML does not allow the character U+{error.character:04X}"

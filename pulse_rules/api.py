@@ -1,0 +1,36 @@
+"""The public names, gathered from where they are defined."""
+
+from .automaton import Automaton
+from .checking.check import check
+from .checking.derive import DerivedLoop, derive, derive_regex, has_progress, reachable_set
+from .errors import InputError, ManifestError, PulseRulesError, UsageError
+from .reporting.json_report import report_as_json
+from .results import DerivationStep, Finding, Location, Premise, Related, Report, Subject
+from .tokens.payloads import extension_faults, is_additive_extension
+from .tokens.registry import Token, load_token_registry
+
+__all__ = [
+    "Automaton",
+    "DerivationStep",
+    "DerivedLoop",
+    "Finding",
+    "InputError",
+    "Location",
+    "ManifestError",
+    "Premise",
+    "PulseRulesError",
+    "Related",
+    "Report",
+    "Subject",
+    "Token",
+    "UsageError",
+    "check",
+    "derive",
+    "derive_regex",
+    "extension_faults",
+    "has_progress",
+    "is_additive_extension",
+    "load_token_registry",
+    "reachable_set",
+    "report_as_json",
+]
