@@ -1,70 +1,72 @@
-"""Deletes each rule of rules/pulse in turn, and lists those that no rule case misses.
+"""Deletes each rule of rules/pulse in turn, and lists those whose loss no rule case notices.
 
-.venv/bin/python scripts/delete_each_rule.py
+.venv/bin/python -m scripts.delete_each_rule
 """
 
 import importlib
+import json
 import sys
-from contextlib import closing
 from pathlib import Path
 from unittest.mock import patch
 
+import pulse_rules
+from pulse_rules.checking.rulebook import Rulebook, compile_rulebook, parse_all
+from pulse_rules.datalog.errors import DatalogError
+from pulse_rules.datalog.syntax import Rule, Statement
+from tests.rules.test_cases import CASES
+
 ROOT = Path(__file__).parent.parent
-sys.path.insert(0, str(ROOT))
+CHECKER = importlib.import_module("pulse_rules.checking.check")
 
-from pulse_rules.checking.rulebook import compile_rulebook, load_rulebook, parse_all  # noqa: E402
-from pulse_rules.datalog.engines import evaluate  # noqa: E402
-from pulse_rules.datalog.errors import DatalogError  # noqa: E402
-from pulse_rules.datalog.syntax import Rule  # noqa: E402
-from tests.rules.test_cases import CASES  # noqa: E402
-
-checker = importlib.import_module("pulse_rules.checking.check")
-
-
-def lowered(case):
-    corpus = checker.open_corpus((), case.options.get("schema_path"))
-    corpus.read(case.documents)
-    corpus.finish()
-    return corpus.facts
+# Every case's manifests, renamed apart, so that one check hints at which cases a deletion touches.
+TOGETHER = [
+    (name, json.loads(json.dumps(document).replace('"acme.main', f'"case{number}.main')))
+    for number, (name, case) in enumerate(CASES.items())
+    for document in case.documents
+    if "loop_id" in document
+]
 
 
-def rows(program, facts, relation):
-    with closing(evaluate(program, facts)) as model:
-        return model.rows(relation) if relation in program.relations else []
+def outcomes() -> list[object]:
+    report = pulse_rules.check([manifest for _, manifest in TOGETHER], max_findings=0)
+    return [
+        (subject, [finding for finding in report.findings if finding.location.path == subject.path])
+        for subject in report.subjects
+    ]
 
 
-def is_missed(rule, statements, cases):
+def some_case_fails(mutant: Rulebook, original: list[object]) -> bool:
+    with patch.object(CHECKER, "load_rulebook", return_value=mutant):
+        pairs = zip(TOGETHER, original, outcomes(), strict=True)
+        touched = {name for (name, _), before, after in pairs if before != after}
+        try:
+            for name in sorted(CASES, key=lambda name: name not in touched):
+                CASES[name].verify()
+        except AssertionError:
+            return True
+    return False
+
+
+def is_noticed(rule: Rule, statements: list[Statement], original: list[object]) -> bool:
     try:
         mutant = compile_rulebook([each for each in statements if each is not rule])
     except DatalogError:
         return True
-    relation = rule.head.relation
-    for case, facts, original in cases:
-        # Only a case in which the rule adds a fact can fail without it.
-        if original.size(relation) and rows(mutant.program, facts, relation) != original.rows(
-            relation
-        ):
-            with patch.object(checker, "load_rulebook", return_value=mutant):
-                try:
-                    case.verify()
-                except AssertionError:
-                    return True
-    return False
+    return some_case_fails(mutant, original)
 
 
-def main():
+def main() -> int:
     files = sorted([*ROOT.glob("facts/pulse/*.dl"), *ROOT.glob("rules/pulse/*.dl")])
     statements = parse_all({str(path.relative_to(ROOT)): path.read_text("utf-8") for path in files})
-    inputs = [(case, lowered(case)) for case in CASES.values()]
-    cases = [(case, facts, evaluate(load_rulebook().program, facts)) for case, facts in inputs]
     rules = [each for each in statements if isinstance(each, Rule)]
-    survivors = 0
+    original = outcomes()
+    unnoticed = 0
     for rule in rules:
-        if not is_missed(rule, statements, cases):
-            survivors += 1
-            print(f"{rule.position}: {' '.join(rule.text.split())}")
-    print(f"{len(rules) - survivors} of {len(rules)} deletions make a case fail")
-    return survivors > 0
+        if not is_noticed(rule, statements, original):
+            unnoticed += 1
+            print(f"{rule.position}: {' '.join(rule.text.split())}", flush=True)
+    print(f"{len(rules) - unnoticed} of {len(rules)} deletions make a case fail")
+    return unnoticed > 0
 
 
 if __name__ == "__main__":

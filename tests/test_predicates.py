@@ -55,6 +55,7 @@ def test_answers_are_exact_and_come_with_values(text, witness):
 
 def test_only_requires_kappa_may_leave_out_its_left_side():
     assert answer("> 1 && not in [2] && < 5", about_kappa=True).detail == "kappa = 3"
+    assert answer("kapa > 1", about_kappa=True) == ("unknown", "it is about `kapa`, not about κ")
     assert answer("> 1").outcome == "unknown"
 
 

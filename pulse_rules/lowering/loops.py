@@ -40,7 +40,9 @@ def _lower_declarations(facts: Facts, m: int, manifest: dict[str, Any], root: Or
     if closure := manifest.get("closure"):
         for field in ("from_phase", "to_phase"):
             facts["closure"].append((m, field, closure[field], (root, "closure", field)))
-    for invariant, claimed in manifest.get("invariants", {}).items():
+    # The embodiment dialect has no slots, so it could not back a claim.
+    invariants = {} if is_dialect(manifest) else manifest.get("invariants", {})
+    for invariant, claimed in invariants.items():
         if claimed is True:
             facts["claims"].append((m, invariant, (root, "invariants", invariant)))
     if "workspace_scope" in manifest:

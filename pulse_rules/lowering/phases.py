@@ -1,5 +1,6 @@
 """Lowers a loop's phases to the facts of facts/pulse/phases.dl."""
 
+from math import copysign
 from typing import Any
 
 from ..reading.source import Origin
@@ -7,6 +8,7 @@ from .conditions import Conditions
 from .facts import Facts
 from .values import alternatives
 
+_LONGEST_MS = 1e300
 _NOTED_FIELDS = ("on_failure", "policy_check", "invariant")
 _TYPED_PORTS = (("inputs", "tokens"), ("inputs", "substrates"), ("outputs", "tokens"))
 
@@ -25,7 +27,7 @@ def lower_phases(
             if field in phase:
                 facts["phase_flag"].append((m, name, field, phase[field], (at, field)))
         if "timeout_ms" in phase:
-            facts["timeout"].append((m, name, float(phase["timeout_ms"]), (at, "timeout_ms")))
+            facts["timeout"].append((m, name, _ms(phase["timeout_ms"]), (at, "timeout_ms")))
         if "successors" not in phase:
             facts["omits_successors"].append((m, name, at))
         elif first_successors is None:
@@ -98,7 +100,7 @@ def _lower_refinements(
     facts: Facts, m: int, phase: str, given: dict[str, Any], at: Origin, conditions: Conditions
 ) -> None:
     if "latency_ms_max" in given:
-        facts["latency"].append((m, phase, float(given["latency_ms_max"]), (at, "latency_ms_max")))
+        facts["latency"].append((m, phase, _ms(given["latency_ms_max"]), (at, "latency_ms_max")))
     for field in ("idempotent", "deterministic"):
         if field in given:
             facts["phase_flag"].append(
@@ -108,3 +110,8 @@ def _lower_refinements(
         conditions.add_requirement(phase, given["requires_kappa"], (at, "requires_kappa"))
     if "branch_predicate" in given:
         conditions.add_branch(phase, given["branch_predicate"], (at, "branch_predicate"))
+
+
+def _ms(amount: float) -> float:
+    """Bounded, so that a whole loop's latencies have a finite sum."""
+    return float(amount) if abs(amount) < _LONGEST_MS else copysign(_LONGEST_MS, amount)

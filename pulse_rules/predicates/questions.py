@@ -63,7 +63,11 @@ def names_in(text: str) -> Iterable[str]:
 def _formula(predicate: Predicate) -> Formula:
     if not predicate.text.strip():
         return True
-    return parse(predicate.text, implied=KAPPA if predicate.about_kappa else None)
+    formula = parse(predicate.text, implied=KAPPA if predicate.about_kappa else None)
+    names = {comparison.name for comparison in comparisons(formula)}
+    if predicate.about_kappa and names and KAPPA not in names:
+        raise UnknownPredicateError(f"it is about `{min(names)}`, not about κ")
+    return formula
 
 
 def _is_impossible(formula: Formula) -> bool:

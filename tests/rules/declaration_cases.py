@@ -111,6 +111,10 @@ CASES = {
         T13="skipped",
         T16="skipped",
     ),
+    "the dialect claims nothing": case(
+        DIALECT | {"invariants": claiming("append_only_audit")},
+        finds("embodiment-dialect", "/cross_loop_signals"),
+    ),
     "inner loop without wait": case(
         loop(nesting=nests("acme.inner", wait=None)),
         finds("inner-loop-without-wait", "/nesting/inner_loops/0/loop_id", inner_loop="acme.inner"),

@@ -180,9 +180,37 @@ CASES = {
         forked(arm("b > z", takes=K), "c > z", "z >"),
         finds("linear-token-lost", EMITTED, run="a c z"),
     ),
+    "a route with one serial successor is still a choice": case(
+        loop(START, "b:route > c d e", arm("c >", takes=K), arm("d >", takes=K), taker("e >"))
+    ),
     "an emission on any branch of a fork counts": case(
         loop("a:retrieve > b c", arm("b > z", emits=K), arm("c > y"), "y > z", taker("z >")),
         T18="pass",
+    ),
+    "retrying one branch after the join": case(
+        loop("a:retrieve > b c", arm("b > j", emits=K), arm("c > j"), taker("j:route > b z"), "z >")
+    ),
+    "retrying the end of one branch": case(
+        loop(
+            "a:retrieve > b c",
+            arm("b > x"),
+            "x > y",
+            phase("y > j", emits=K),
+            arm("c > j"),
+            taker("j:route > x z"),
+            "z >",
+        )
+    ),
+    "retrying a whole fork, whatever the order of the list": case(
+        loop(
+            "a:retrieve > f",
+            taker("j:route > f z", NOTE),
+            "f > b c",
+            arm("b > j", emits=NOTE),
+            arm("c > j"),
+            "z >",
+        ),
+        registry(linearity="relevant"),
     ),
     "a sibling branch may run first": case(
         loop("a:retrieve > b c", arm("b > z", emits=AFFINE), arm("c > z", takes=AFFINE), "z >"),
@@ -296,6 +324,7 @@ CASES = {
         loop(START, "b > c", phase("c > z", latency=70_000), taker("z >")),
         finds("latency-exceeds-ttl", EMITTED, run="a b c z"),
     ),
+    "too slow to add up": case(slow(1.7e308, 1.7e308), finds("latency-exceeds-ttl", EMITTED)),
     "just in time": case(slow(30_000, 30_000)),
     "a retry cycle is timed once": case(
         loop(START, phase("b:route > b z", latency=40_000), taker("z >", latency=40_000))
