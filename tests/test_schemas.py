@@ -187,9 +187,24 @@ def test_a_users_schema_may_be_stricter_or_looser(folder):
     [
         ({"type": "objet"}, "objet"),
         ([], "must be an object"),
+        (loop(), "not a JSON Schema"),
         ({"$ref": "other.json"}, "other.json"),
     ],
 )
 def test_an_unusable_schema_stops_the_check(folder, schema, cause):
     with pytest.raises(pulse_rules.InputError, match=rf"s\.json:\d+:\d+: .*{cause}"):
         pulse_rules.check(loop(), schema_path=folder("s.json", schema))
+
+
+@pytest.mark.parametrize(
+    "demand",
+    [
+        *({"unevaluatedItems": False}, {"oneOf": [{}, {}]}, {"contains": False}, False),
+        *({"const": 1}, {"items": {"propertyNames": {"maxLength": 1}}}, {"items": False}),
+        {"items": {"unevaluatedProperties": False, "dependentRequired": {"id": ["x"]}}},
+    ],
+)
+def test_any_keyword_of_a_users_schema_gets_a_fault(folder, demand):
+    found = faults(loop(), schema_path=folder("s.json", {"properties": {"phases": demand}}))
+    assert found
+    assert all(fault.location.pointer.startswith("/phases") and fault.help for fault in found)

@@ -90,12 +90,43 @@ def with_tags(**fields):
             OLD | {"additionalProperties": False},
             ["/: `additionalProperties` changed from a schema to false"],
         ),
-        (OLD | {"allOf": [{}]}, ["/: `allOf` changed from nothing to 1 schemas"]),
+        (OLD | {"anyOf": [{}]}, ["/: `anyOf` changed from nothing to a list of 1"]),
+        (OLD | {"allOf": [record(extra=TEXT)]}, []),
+        ({"$ref": "#/$defs/old", "properties": {"extra": TEXT}, "$defs": {"old": OLD}}, []),
     ],
 )
 def test_an_extension_only_adds_optional_properties(new, faults):
     assert extension_faults(new, OLD) == faults
     assert is_additive_extension(new, OLD) is (not faults)
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        {"$ref": "#/$defs/base", "properties": {"other": {}}},
+        {"$ref": "#named"},
+        {"patternProperties": {"^x": {"$ref": "#/$defs/base"}}},
+    ],
+)
+def test_a_change_behind_any_reference_is_seen(use):
+    new, old = (
+        use | {"$defs": {"base": {"$anchor": "named"} | record(a={"type": kind})}}
+        for kind in ("integer", "string")
+    )
+    assert is_additive_extension(old, old)
+    assert not is_additive_extension(new, old)
+
+
+def test_only_schemas_can_be_compared():
+    assert is_additive_extension({"minimum": 0.0}, {"minimum": 0})
+    with pytest.raises(TypeError, match="payload_schema"):
+        is_additive_extension("new.json", "old.json")
+
+
+def test_one_fault_in_a_token_leaves_the_rest_of_it_in_force():
+    entry = {"linearity": "affine", "ttl_ms": "soon", "payload_schema": "gone.json"}
+    manifest = loop(phase("a:retrieve > b", emits=NOTE), "b >")
+    assert pulse_rules.check(manifest, {"tokens": {NOTE: entry}}).counts == {"invalid-registry": 2}
 
 
 def test_recursive_schemas_can_be_compared():

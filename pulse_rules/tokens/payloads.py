@@ -1,23 +1,59 @@
 """Questions about payload schemas."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ..reading.source import pointer_to
-from ..validation.references import follow
+from ..validation.references import target_of
+
+_Path = tuple[str, ...]
 
 _ANNOTATIONS = {
-    *("$schema", "$id", "$comment", "$defs", "definitions"),
+    *("$schema", "$id", "$anchor", "$comment", "$defs", "definitions"),
     *("title", "description", "examples", "default", "deprecated"),
 }
 _ONE_SCHEMA = {"items", "additionalProperties", "then", "else"}
-_SCHEMA_LISTS = {"prefixItems", "allOf", "anyOf", "oneOf"}
-_UNORDERED = {"type", "enum"}
+_SCHEMA_LISTS = {"prefixItems", "anyOf", "oneOf"}
 
 # A recursive schema has fields at every depth; past this many, the rest is left open.
 _MAX_FIELDS = 2_000
 _MAX_FIELD_DEPTH = 8
+
+
+class _Merged:
+    """What several schemas demand together, with `$ref` and the `combining` keywords followed."""
+
+    def __init__(
+        self, schemas: Iterable[Any], root: Any, combining: Sequence[str] = ("allOf",)
+    ) -> None:
+        self.properties: dict[str, list[Any]] = defaultdict(list)
+        self.required: set[str] = set()
+        self.keywords: dict[str, list[Any]] = defaultdict(list)
+        seen = set()
+        waiting = list(schemas)
+        for schema in waiting:
+            if schema is False:
+                self.keywords["not"].append({})
+            if isinstance(schema, Mapping) and id(schema) not in seen:
+                seen.add(id(schema))
+                for keyword, value in schema.items():
+                    if keyword == "$ref" and (target := target_of(value, root)) is not None:
+                        waiting.append(target)
+                    elif keyword in combining and isinstance(value, list):
+                        waiting += value
+                    else:
+                        self._add(keyword, value)
+
+    def _add(self, keyword: str, value: Any) -> None:
+        if keyword == "properties" and isinstance(value, Mapping):
+            for name, schema in value.items():
+                self.properties[name].append(schema)
+        elif keyword == "required" and isinstance(value, list):
+            self.required.update(map(str, value))
+        elif keyword not in _ANNOTATIONS:
+            self.keywords[keyword].append(value)
 
 
 def is_additive_extension(new: Mapping[str, Any], old: Mapping[str, Any]) -> bool:
@@ -30,88 +66,84 @@ def extension_faults(new: Mapping[str, Any], old: Mapping[str, Any]) -> list[str
 
     A path names properties as a JSON Pointer does, with `*` for the entries of a list.
     """
-    new, old = (dict(each) if isinstance(each, Mapping) else each for each in (new, old))
-    faults: list[str] = []
-    compared: set[tuple[int, int]] = set()
-    waiting: list[tuple[Any, Any, tuple[str, ...]]] = [(new, old, ())]
-    while waiting:
-        after, before, path = waiting.pop()
-        if (id(after), id(before)) in compared and isinstance(after, dict):
-            continue
-        compared.add((id(after), id(before)))
-        after, before = follow(after, new), follow(before, old)
-        faults += (f"{pointer_to(at) or '/'}: {what}" for at, what in _changes(after, before, path))
-        waiting += _subschema_pairs(after, before, path)
-    return sorted(set(faults))
+    if not (isinstance(new, Mapping) and isinstance(old, Mapping)):
+        raise TypeError("expected two JSON Schemas as dicts, such as a Token's payload_schema")
+    same_definitions = all(new.get(key) == old.get(key) for key in ("$defs", "definitions"))
+    faults: set[str] = set()
+    compared = set()
+    waiting: list[tuple[list[Any], list[Any], _Path]] = [([new], [old], ())]
+    for afters, befores, path in waiting:
+        if (pair := (frozenset(map(id, afters)), frozenset(map(id, befores)))) not in compared:
+            compared.add(pair)
+            after, before = _Merged(afters, new), _Merged(befores, old)
+            for at, change in _changes(after, before, path, same_definitions):
+                faults.add(f"{pointer_to(at) or '/'}: {change}")
+            waiting += _inner_pairs(after, before, path)
+    return sorted(faults)
 
 
 def _changes(
-    new: Mapping[str, Any], old: Mapping[str, Any], path: tuple[str, ...]
-) -> Iterator[tuple[tuple[str, ...], str]]:
+    new: _Merged, old: _Merged, path: _Path, same_definitions: bool
+) -> Iterator[tuple[_Path, str]]:
     """What changed in one schema, not counting the schemas inside it."""
-    removed = old.get("properties", {}).keys() - new.get("properties", {}).keys()
-    now, formerly = set(new.get("required", ())), set(old.get("required", ()))
+    removed = old.properties.keys() - new.properties.keys()
     yield from (((*path, name), "was removed or renamed") for name in removed)
-    yield from (((*path, name), "is newly required") for name in now - formerly)
-    yield from (((*path, name), "is no longer required") for name in formerly - now - removed)
-    for keyword in (new.keys() | old.keys()) - _ANNOTATIONS - {"properties", "required"}:
-        after, before = _canonical(new, keyword), _canonical(old, keyword)
+    yield from (((*path, name), "is newly required") for name in new.required - old.required)
+    for name in old.required - new.required - removed:
+        yield (*path, name), "is no longer required"
+    for keyword in new.keywords.keys() | old.keywords.keys():
+        after, before = (_spell(keyword, each.keywords.get(keyword, [])) for each in (new, old))
         if after != before:
             yield path, f"`{keyword}` changed from {before} to {after}"
+        elif not same_definitions and (keyword.startswith("$") or '"$ref"' in after):
+            yield path, f"`{keyword}` refers to definitions that changed, and cannot be compared"
 
 
-def _canonical(schema: Mapping[str, Any], keyword: str) -> str:
-    """A keyword's value, spelt so that what must not change can be compared as text."""
-    value = schema.get(keyword)
-    if keyword in _ONE_SCHEMA:
-        return "false" if value is False else "a schema"
-    if keyword not in schema:
-        return "nothing"
-    if keyword in _SCHEMA_LISTS:
-        return f"{len(schema[keyword])} schemas"
-    if keyword in _UNORDERED:
-        options = value if isinstance(value, list) else [value]
-        return " or ".join(sorted(json.dumps(option, sort_keys=True) for option in options))
-    return json.dumps(value, sort_keys=True)
+def _spell(keyword: str, values: Sequence[Any]) -> str:
+    """A keyword's values, spelt so that what must not change can be compared as text."""
+    if keyword in _ONE_SCHEMA and not any(isinstance(value, list) for value in values):
+        return "false" if any(value is False for value in values) else "a schema"
+    spellings = set()
+    for value in values:
+        if keyword in _SCHEMA_LISTS and isinstance(value, list):
+            spellings.add(f"a list of {len(value)}")
+        else:
+            options = value if keyword in ("type", "enum") and isinstance(value, list) else [value]
+            spellings.add(" or ".join(sorted(map(_as_json, options))))
+    return " and ".join(sorted(spellings)) or "nothing"
 
 
-def _subschema_pairs(
-    new: Mapping[str, Any], old: Mapping[str, Any], path: tuple[str, ...]
-) -> Iterator[tuple[Any, Any, tuple[str, ...]]]:
-    for name, before in old.get("properties", {}).items():
-        if name in new.get("properties", {}):
-            yield new["properties"][name], before, (*path, name)
-    for keyword in _ONE_SCHEMA & (new.keys() | old.keys()):
-        if new.get(keyword) is not False and old.get(keyword) is not False:
-            inner = path if keyword in ("then", "else") else (*path, "*")
-            yield new.get(keyword), old.get(keyword), inner
-    for keyword in _SCHEMA_LISTS:
-        for after, before in zip(new.get(keyword, ()), old.get(keyword, ()), strict=False):
-            yield after, before, path
+def _as_json(value: Any) -> str:
+    whole = isinstance(value, float) and value.is_integer()
+    return json.dumps(int(value) if whole else value, sort_keys=True)
+
+
+def _inner_pairs(
+    new: _Merged, old: _Merged, path: _Path
+) -> Iterator[tuple[list[Any], list[Any], _Path]]:
+    for name in sorted(old.properties.keys() & new.properties.keys()):
+        yield new.properties[name], old.properties[name], (*path, name)
+    for keyword in sorted(new.keywords.keys() | old.keywords.keys()):
+        afters, befores = new.keywords.get(keyword, []), old.keywords.get(keyword, [])
+        if keyword in _ONE_SCHEMA and not any(each is False for each in afters + befores):
+            yield afters, befores, path if keyword in ("then", "else") else (*path, "*")
+        elif keyword in _SCHEMA_LISTS:
+            pairs = zip(_entries(afters), _entries(befores), strict=False)
+            yield from (([after], [before], path) for after, before in pairs)
+
+
+def _entries(lists: Iterable[Any]) -> list[Any]:
+    return [entry for each in lists if isinstance(each, list) for entry in each]
 
 
 def payload_fields(root: Any) -> Iterator[tuple[str, bool]]:
     """Each property's dotted path, and whether any path below it may exist too."""
-    waiting: list[tuple[Any, tuple[str, ...]]] = [(root, ())]
-    for index, (schema, path) in enumerate(waiting):
-        variants = list(_variants(schema, root))
-        fields = [field for each in variants for field in each.get("properties", {}).items()]
+    waiting: list[tuple[list[Any], _Path]] = [([root], ())]
+    for index, (schemas, path) in enumerate(waiting):
+        merged = _Merged(schemas, root, ("allOf", "anyOf", "oneOf"))
         cut_off = len(path) == _MAX_FIELD_DEPTH or index > _MAX_FIELDS
         if path:
-            types = [each["type"] for each in variants if "type" in each]
-            is_free = not fields and (not types or any("object" in each for each in types))
-            yield ".".join(path), is_free or (cut_off and bool(fields))
+            may_be_object = "object" in str(merged.keywords.get("type", "object"))
+            yield ".".join(path), may_be_object and (cut_off or not merged.properties)
         if not cut_off:
-            waiting += ((inner, (*path, name)) for name, inner in fields)
-
-
-def _variants(schema: Any, root: Any) -> Iterator[Mapping[str, Any]]:
-    """A schema, and those that it combines."""
-    waiting, seen = [schema], set()
-    for each in waiting:
-        if id(each) not in seen:
-            seen.add(id(each))
-            yield (resolved := follow(each, root))
-            waiting += (
-                part for key in ("allOf", "anyOf", "oneOf") for part in resolved.get(key, ())
-            )
+            waiting += ((inner, (*path, name)) for name, inner in merged.properties.items())

@@ -43,7 +43,7 @@ def load_token_registry(*registries: Input) -> dict[str, Token]:
 
 
 class Registry:
-    """Collects tokens and faults. A faulty token is left out, and the others still count."""
+    """Collects tokens and faults. Only what is faulty is left out, so one fault makes no others."""
 
     def __init__(self) -> None:
         self.tokens: dict[str, Token] = {}
@@ -75,15 +75,13 @@ class Registry:
                 problem = f"{name} is a canonical token, and cannot be redefined"
             location = locate(fault.origin(document))
             self._errors.append(InputError("invalid-registry", problem, location, advice))
-            refused.add(name)
-        if None in refused:
+            refused.add(fault.keys[1:3])
+        if () in refused:
             return
         for name, entry in value["tokens"].items():
-            try:
-                if name not in refused:
-                    self._register(name, entry, document)
-            except InputError as error:
-                self._errors.append(error)
+            if (name,) not in refused:
+                sound = {key: each for key, each in entry.items() if (name, key) not in refused}
+                self._register(name, sound, document)
 
     def finish(self) -> list[InputError]:
         """Every fault. `extends` is verified last, since it may name a token of a later file."""
@@ -93,12 +91,18 @@ class Registry:
         origin = (document, "tokens", name)
         token = Token(name, **entry)
         if "payload_schema" in entry:
-            token = replace(token, payload_schema=_payload(entry["payload_schema"], origin))
+            try:
+                token = replace(token, payload_schema=_payload(entry["payload_schema"], origin))
+            except InputError as error:
+                token = replace(token, payload_schema=None, extends=None)
+                self._errors.append(error)
         if self.tokens.setdefault(name, token) != token:
             related = (Related("first registered here", locate(self.origins[name])),)
             message = f"{name} is registered twice, differently"
             location = locate((origin, AT_KEY))
-            raise InputError("invalid-registry", message, location, "keep one of them", related)
+            self._errors.append(
+                InputError("invalid-registry", message, location, "keep one of them", related)
+            )
         self.origins.setdefault(name, origin)
 
     def _extension_errors(self, name: str) -> Iterator[InputError]:

@@ -11,21 +11,23 @@ def lookup(value: Any, keys: Iterable[str | int]) -> Any:
         if isinstance(value, list) and str(key).isdecimal() and int(key) < len(value):
             value = value[int(key)]
         else:
-            value = value.get(str(key)) if isinstance(value, dict) else None
+            value = value.get(str(key)) if isinstance(value, Mapping) else None
     return value
 
 
+def target_of(reference: object, root: Any) -> Any:
+    """What a `$ref` of the form `#/a/b` points to. None for any other kind."""
+    start, *steps = unquote(str(reference)).split("/")
+    keys = (step.replace("~1", "/").replace("~0", "~") for step in steps)
+    return lookup(root, keys) if start == "#" else None
+
+
 def follow(schema: Any, root: Any) -> Mapping[str, Any]:
-    """A schema with what its `$ref` points to merged in. Any other kind of `$ref` is left alone."""
-    if not isinstance(schema, dict):
-        return {"not": {}} if schema is False else {}
-    followed = set()
-    while (reference := str(schema.get("$ref", ""))).partition("/")[0] == "#":
-        steps = unquote(reference).split("/")[1:]
-        target = lookup(root, (step.replace("~1", "/").replace("~0", "~") for step in steps))
-        if reference in followed or not isinstance(target, dict):
-            break
-        followed.add(reference)
-        schema = target | {key: value for key, value in schema.items() if key != "$ref"}
-    merged: Mapping[str, Any] = schema
+    """A schema laid over what its `$ref` points to: good for advice, but not for a verdict."""
+    merged = schema if isinstance(schema, dict) else {}
+    followed = []
+    while (reference := merged.get("$ref")) not in followed:
+        followed.append(reference)
+        if isinstance(target := target_of(reference, root), dict):
+            merged = target | {key: value for key, value in merged.items() if key != "$ref"}
     return merged

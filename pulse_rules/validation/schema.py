@@ -7,6 +7,7 @@ from typing import Any
 import jsonschema_rs
 
 from ..errors import InputError, InputRule
+from ..reading.documents import kind_of
 from ..reading.parsed import Parsed
 from ..resources import DATA
 from .faults import Fault
@@ -41,6 +42,9 @@ def compile_schema(parsed: Parsed, rule: InputRule) -> Schema:
     document, contents, _ = parsed
     if not isinstance(contents, dict | bool):
         raise InputError(rule, "a JSON Schema must be an object", document.locate())
+    if kind_of(contents, insist=False) is not None:
+        # JSON Schema ignores unknown keywords, so this would accept everything.
+        raise InputError(rule, "this is a PULSE document, not a JSON Schema", document.locate())
     try:
         return Schema(contents)
     except (ValueError, jsonschema_rs.ReferencingError) as error:

@@ -13,7 +13,7 @@ from typing import Any
 
 from jsonschema_rs import ValidationError
 
-from ..reading.source import Key
+from ..reading.source import Key, pointer_to
 from .faults import Fault
 from .references import follow, lookup
 
@@ -81,10 +81,12 @@ def _key_faults(
     where = _name(keys)
     missing = {e.kind.as_dict()["property"]: e for e in errors if e.kind.name == "required"}
     for error in errors:
+        if error.kind.name not in _KEY_KEYWORDS:
+            continue
         schema = _schema_of(error, root)
         if error.kind.name == "propertyNames":
             name = error.kind.as_dict()["error"].instance
-            advice = _advice(schema.get("propertyNames", {}), root)
+            advice = _advice(schema.get("propertyNames", {}), root) or "rename it"
             yield Fault((*keys, name), f"{_show(name)} is not a valid key of {where}", advice, True)
         declared = schema.get("properties", {}).items()
         fields = [name for name, each in declared if not lookup(each, ["deprecated"])]
@@ -134,7 +136,9 @@ def _value_fault(keys: tuple[Key, ...], error: ValidationError, root: Any) -> Fa
         if isinstance(value, str) and (close := get_close_matches(_cut(value), options, 1)):
             advice = f'did you mean "{close[0]}"? Otherwise, {advice}'
     else:
-        problem = f"{where} is refused: {_cut(error.message, 200)}"
+        problem = (
+            f"{where} does not meet `{keyword}`, at {pointer_to(error.schema_path)} in the schema"
+        )
     return Fault(keys, problem, advice or "change it to suit the schema")
 
 
@@ -142,7 +146,7 @@ def _conversion(value: Any, wanted: Sequence[str], schema: Mapping[str, Any]) ->
     """Advice for a value that is right but for its quotes or brackets."""
     if isinstance(value, dict | list) or value is None or "pattern" in schema:
         return None
-    if "string" in wanted and "enum" not in schema:
+    if "string" in wanted and not schema.keys() & {"enum", "examples"}:
         return f'put it in quotes: "{_show(value)}"'
     bare = {"boolean": "true|false", "integer": "[0-9]+", "number": r"[0-9]+(\.[0-9]+)?"}
     if isinstance(value, str) and any(re.fullmatch(bare[t], value) for t in wanted if t in bare):
@@ -171,12 +175,14 @@ def _note(schema: Any, root: Any) -> str:
 def _sample(schema: Any, root: Any, depth: int = 0) -> str | None:
     """JSON that would do, or its outline."""
     schema = follow(schema, root)
-    if examples := schema.get("examples") or schema.get("enum"):
-        return json.dumps(examples[0], ensure_ascii=False)
+    for examples in (schema.get("examples"), schema.get("enum")):
+        if examples and isinstance(examples, list):
+            return json.dumps(examples[0], ensure_ascii=False)
     if "const" in schema:
         return _show(schema["const"])
     if depth == 0 and (fields := schema.get("properties")):
-        names = schema.get("required") or list(fields)[:2]
+        required = schema.get("required")
+        names = required if required and isinstance(required, list) else list(fields)[:2]
         pairs = (f'"{name}": {_sample(fields.get(name), root, 1) or "..."}' for name in names)
         return f"{{{', '.join(pairs)}}}"
     if depth == 0 and schema.get("type") == "array":
@@ -215,5 +221,5 @@ def _show(value: Any) -> str:
     return _cut(json.dumps(value, ensure_ascii=False))
 
 
-def _cut(text: str, length: int = _SHOWN_LENGTH) -> str:
-    return text if len(text) <= length else text[:length] + "…"
+def _cut(text: str) -> str:
+    return text if len(text) <= _SHOWN_LENGTH else text[:_SHOWN_LENGTH] + "…"
