@@ -199,6 +199,13 @@ def test_a_closed_pipe_changes_no_verdict():
     assert (result.returncode, result.stderr) == (1, b"")
 
 
+@pytest.mark.parametrize(("stream", "path", "status"), [("stdout", EXAMPLE, 1), ("stdin", "-", 2)])
+def test_a_closed_stream_is_no_fault_of_ours(cli, monkeypatch, stream, path, status):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, stream, None)
+        assert cli("check", path)[0] == status
+
+
 def test_ctrl_c_ends_quietly(tmp_path):
     os.mkfifo(pipe := tmp_path / "never.json")
     # Opening the pipe returns once the command is reading it.

@@ -62,6 +62,12 @@ def test_every_fact_of_the_reference_loops_has_a_line():
     assert all(place.line and place.column for place in places)
 
 
+def test_a_syntax_error_loses_no_earlier_document(folder):
+    report = pulse_rules.check(folder("m.yaml", f"{AS_YAML}...\nloop_id: a.b\nx: ]"))
+    assert [finding.rule for finding in report.findings] == ["linear-token-lost", "syntax-error"]
+    assert report.findings[1].location.line == AS_YAML.count("\n") + 3
+
+
 def test_each_yaml_document_is_a_subject(folder):
     text = yaml.safe_dump_all([loop(name="a.first"), BROKEN])
     report = pulse_rules.check(folder("two.yaml", text))
@@ -82,6 +88,9 @@ def test_each_yaml_document_is_a_subject(folder):
         ("{from: phase:a, 1: x}", {"from": "phase:a", "1": "x"}),
         ("a: &x {p: 1, q: 2}\nb: {<<: *x, q: 3}", {"a": {"p": 1, "q": 2}, "b": {"p": 1, "q": 3}}),
         ("a: {<<: [{p: 1}, {p: 2, q: 3}]}", {"a": {"p": 1, "q": 3}}),
+        ("a: &my.name 1\nb: *my.name", {"a": 1, "b": 1}),
+        ('a: "\\ud83d\\ude00"\nb: !!str 1', {"a": "😀", "b": "1"}),
+        ("a: |\n  \tx\n", {"a": "\tx\n"}),
         ("a: x\u2028y\x85z", {"a": "x\u2028y\x85z"}),
     ],
 )
@@ -108,6 +117,10 @@ REFUSED = {
     "hidden.json": ('{"k": 1,\n"k": "\\u003a"}', "duplicate-key", 2, "first given on line 1"),
     "twice.yaml": ("k: 1\nb: 2\n'k': 3", "duplicate-key", 3, "first given on line 1"),
     "tab.yaml": ("a:\n\tb: 1", "syntax-error", 2, "not YAML"),
+    "half.yaml": ('a: 1\nb: "\\ud800"', "syntax-error", 2, "not valid Unicode"),
+    "beyond.yaml": ('a: 1\nb: "\\UFFFFFFFF"', "syntax-error", 2, "not YAML"),
+    "future.yaml": ("%YAML 1.9\n---\na: 1", "syntax-error", 1, "not YAML"),
+    "late.yaml": ("a: &my.name 1\nb: 2\nc: ]", "syntax-error", 3, "not YAML"),
     "control.yaml": ("a: 1\nb: \x01", "syntax-error", 2, "U+0001"),
     "tag.yaml": ("a: 1\nb: !include c.yaml", "syntax-error", 2, "`!include`"),
     "key.yaml": ("a: 1\n[b]: 2", "syntax-error", 2, "plain text"),
@@ -176,7 +189,8 @@ def test_a_search_reads_each_manifest_once_and_counts_what_it_passes_over(folder
     for name in ("b/one.json", "a/two.yml", ".git/no.json", "node_modules/no.json", "a/._two.yml"):
         folder(name, loop())
     folder("package.json", '{"name": 1, "name": 2}')
-    folder("design.json", {"tokens": {"blue": "#00f"}})
+    folder("design.json", {"tokens": {"colour.violet": {"value": "#80f"}}})
+    folder("blank.yml", "# nothing yet")
     folder("stack.yaml", "a: !Ref b")
     folder("notes.txt", "{")
     os.symlink("..", "a/up")
@@ -184,7 +198,7 @@ def test_a_search_reads_each_manifest_once_and_counts_what_it_passes_over(folder
     os.mkfifo("pipe.json")
     report = pulse_rules.check(".", "b/one.json")
     assert [subject.path for subject in report.subjects] == ["a/two.yml", "b/one.json"]
-    assert (report.passed_over, report.findings) == (3, ())
+    assert (report.passed_over, report.findings) == (4, ())
 
 
 @pytest.mark.parametrize(
@@ -207,6 +221,8 @@ def test_what_may_be_ours_is_never_passed_over(folder, name, contents, named):
 def test_globs_and_missing_paths(folder):
     for name in ("x/a.json", "x/y/b.json", "x/node_modules/c.json", "[odd].json"):
         folder(name, loop())
+    os.symlink(".", "x/round")
+    os.symlink("..", "x/y/about")
     report = pulse_rules.check("x/**/*.json", "[odd].json", "none/*.json", "gone.json")
     assert [subject.path for subject in report.subjects] == ["x/a.json", "x/y/b.json", "[odd].json"]
     assert [finding.location.path for finding in report.findings] == ["gone.json", "none/*.json"]

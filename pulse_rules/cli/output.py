@@ -17,11 +17,13 @@ class Exit(IntEnum):
 
 def palette() -> Palette:
     wanted = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    return Palette(wanted and sys.stdout.isatty())
+    return Palette(wanted and sys.stdout is not None and sys.stdout.isatty())
 
 
 def write(lines: Iterable[str]) -> None:
     """Write UTF-8 whatever the locale, so that the same input gives the same bytes."""
+    if sys.stdout is None:
+        return
     unwritten = memoryview("".join(f"{line}\n" for line in lines).encode())
     try:
         while unwritten:

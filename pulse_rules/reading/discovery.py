@@ -3,6 +3,7 @@
 import glob
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from ..errors import InputError
@@ -32,14 +33,13 @@ class Search:
         if os.path.lexists(path) or not any(wildcard in path for wildcard in "*?["):
             yield from self._visit(path, _identity(path), os.path.isdir(path))
             return
-        matches = sorted(glob.glob(path, recursive=True))
+        matches = sorted(set(_glob(path)))
         if not matches:
             yield InputError("unreadable-file", "no file matches this pattern", Location(path))
         for match in matches:
-            if "node_modules" in path or "node_modules" not in match.split(os.sep):
-                is_folder = os.path.isdir(match)
-                if is_folder or _is_candidate(os.path.basename(match)) or not path.endswith("*"):
-                    yield from self._visit(match, _identity(match), is_folder)
+            is_folder = os.path.isdir(match)
+            if is_folder or _is_candidate(os.path.basename(match)) or not path.endswith("*"):
+                yield from self._visit(match, _identity(match), is_folder)
 
     def _visit(self, path: str, identity: str, is_folder: bool) -> Iterator[Found | InputError]:
         waiting = [(path, identity, is_folder)]
@@ -56,6 +56,27 @@ class Search:
             except OSError as error:
                 message = f"cannot read this folder: {error.strerror}"
                 yield InputError("unreadable-file", message, Location(path))
+
+
+def _glob(pattern: str) -> Iterator[str]:
+    """As `glob.glob`, but `**` walks folders as a search does, so a cycle of links ends."""
+    parts = pattern.split(os.sep)
+    if "**" not in parts:
+        wanted = "node_modules" in parts
+        yield from (
+            m for m in glob.glob(pattern) if wanted or "node_modules" not in m.split(os.sep)
+        )
+        return
+    split = parts.index("**")
+    start, rest = os.sep.join([*parts[:split], ""]), os.sep.join(parts[split + 1 :]) or "*"
+    folders = {_identity(folder): folder for folder in (glob.glob(start) if start else ["."])}
+    waiting = list(folders.items())
+    for identity, folder in waiting:
+        yield from _glob(rest if folder == "." else os.path.join(glob.escape(folder), rest))
+        with suppress(OSError):
+            for path, real, is_folder in sorted(_children(folder, identity)):
+                if is_folder and folders.setdefault(real, path) is path:
+                    waiting.append((real, path))
 
 
 def _children(folder: str, identity: str) -> Iterator[tuple[str, str, bool]]:

@@ -2,8 +2,9 @@
 
 import json
 import os
+import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, Literal
 
 from ..errors import InputError
@@ -19,6 +20,7 @@ STANDARD_INPUT = "-"
 JSON_SUFFIXES = (".json", ".jsonc")
 YAML_SUFFIXES = (".yaml", ".yml")
 
+_VENDOR_ID = re.compile(r"\.v[0-9]+\.[A-Z]")
 _FIRST_READ = 2**16
 _TOKEN_FIELDS = {"payload_schema", "linearity", "variance", "ttl_ms", "extends"}
 
@@ -28,17 +30,23 @@ class _ValueDocument(JsonDocument):
         return None
 
 
-def read_file(path: str) -> list[Parsed]:
+def read_file(path: str, *, may_be_empty: bool = False) -> Iterator[Parsed]:
     """A file's documents. Its suffix tells JSON from YAML, or else its first character does."""
     source = _open(path)
     name = path.lower()
     if name.endswith(JSON_SUFFIXES) or (
         not name.endswith(YAML_SUFFIXES) and source.text.lstrip().startswith(("{", "[", "/"))
     ):
-        return [read_json(source)]
+        yield read_json(source)
+        return
     from .yaml_reader import read_yaml
 
-    return read_yaml(source)
+    is_empty = True
+    for parsed in read_yaml(source):
+        is_empty = False
+        yield parsed
+    if is_empty and not may_be_empty:
+        raise source.error("syntax-error", "the file is empty", 0)
 
 
 def read_single(path: str) -> Parsed:
@@ -55,7 +63,7 @@ def read_single(path: str) -> Parsed:
 def read_value(value: Mapping[str, Any], name: str) -> Parsed:
     """A copy of a Python value, held to the same limits as a file."""
     try:
-        data = json.dumps(value, allow_nan=False, default=_as_dict).encode()
+        data = json.dumps(value, ensure_ascii=False, allow_nan=False, default=_as_dict).encode()
         if len(data) > limits.DOCUMENT_BYTES.most:
             raise limits.DOCUMENT_BYTES.exceeded(Location(name))
         parsed = read_json(Source(name, data))
@@ -87,7 +95,7 @@ def kind_of(value: object, *, insist: bool) -> Kind | None:
 def _looks_like_tokens(tokens: object) -> bool:
     """Design systems and tokenisers also keep files with a `tokens` key."""
     return isinstance(tokens, dict) and any(
-        ".v" in name or (isinstance(entry, dict) and entry.keys() & _TOKEN_FIELDS)
+        _VENDOR_ID.search(name) or (isinstance(entry, dict) and entry.keys() & _TOKEN_FIELDS)
         for name, entry in tokens.items()
     )
 
@@ -102,6 +110,8 @@ def _open(path: str) -> Source:
     most = limits.DOCUMENT_BYTES.most
     try:
         if path == STANDARD_INPUT:
+            if sys.stdin is None:
+                raise ValueError("standard input is closed")
             path, data, on_disk = "<stdin>", sys.stdin.buffer.read(most + 1), False
         else:
             with open(path, "rb", buffering=0) as file:

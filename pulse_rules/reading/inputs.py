@@ -52,16 +52,18 @@ def read_target(target: Target) -> list[Item | InputError]:
     """A target's documents. Empty for a file that is plainly something else."""
     if isinstance(target, InputError):
         return [target]
-    try:
-        documents = read_file(target.path) if isinstance(target, Found) else [target]
-    except InputError as error:
-        return [error]
     insist = not isinstance(target, Found) or target.insist
-    return [
-        flaw or Item(kind, document, value)
-        for document, value, flaw in documents
-        if (kind := kind_of(value, insist=insist))
-    ]
+    documents = (
+        read_file(target.path, may_be_empty=not insist) if isinstance(target, Found) else [target]
+    )
+    items: list[Item | InputError] = []
+    try:
+        for document, value, flaw in documents:
+            if kind := kind_of(value, insist=insist):
+                items.append(flaw or Item(kind, document, value))
+    except InputError as error:
+        items.append(error)
+    return items
 
 
 def _flatten(inputs: Input) -> Iterator[str | Mapping[str, Any]]:

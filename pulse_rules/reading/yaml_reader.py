@@ -1,8 +1,9 @@
-"""Reads YAML 1.2. libyaml scans the text; values are built here, by the 1.2 core schema."""
+"""Reads YAML 1.2. Values are built here from parser events, by the core schema."""
 
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import yaml
@@ -12,6 +13,7 @@ from . import limits
 from .json_reader import whole_number
 from .parsed import Parsed
 from .source import Document, Key, Node, Source, Span
+from .yaml_events import events, kind
 
 _CORE_SCHEMA = re.compile(
     r"(?P<null>null|Null|NULL|~|)|(?P<bool>true|True|TRUE|false|False|FALSE)"
@@ -31,8 +33,6 @@ _KEPT_AS_TEXT = "pulse_protocol_version"
 _HIDE = str.maketrans("\x85\u2028\u2029", "\ufdd0\ufdd1\ufdd2")
 _REVEAL = {hidden: real for real, hidden in _HIDE.items()}
 
-_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-
 
 class _Built(NamedTuple):
     value: Any
@@ -41,14 +41,10 @@ class _Built(NamedTuple):
     height: int = 0
 
 
-def read_yaml(source: Source) -> list[Parsed]:
-    parsed = [
-        Parsed(_YamlDocument(source, index), built.value, flaw)
-        for index, (built, flaw) in enumerate(_Builder(source).documents())
-    ]
-    if not parsed:
-        raise source.error("syntax-error", "the file is empty", 0)
-    return parsed
+def read_yaml(source: Source) -> Iterator[Parsed]:
+    """Each document as it ends, so that a syntax error loses none of those before it."""
+    for index, (built, flaw) in enumerate(_Builder(source).documents()):
+        yield Parsed(_YamlDocument(source, index), built.value, flaw)
 
 
 class _YamlDocument(Document):
@@ -65,7 +61,10 @@ class _YamlDocument(Document):
     def _tree(self) -> tuple[Any, Node]:
         if not self.source.trees:
             documents = _Builder(self.source).documents()
-            self.source.trees = [(built.value, built.node) for built, _ in documents]
+            # The file's first reading has reported any error that follows this document.
+            with suppress(InputError):
+                for built, _ in documents:
+                    self.source.trees.append((built.value, built.node))
         return self.source.trees[self._index]
 
 
@@ -74,7 +73,7 @@ class _Builder:
         self._source = source
         shown = source.text.translate(_HIDE)
         self._reveal = _REVEAL if shown != source.text else {}
-        self._events: Iterator[Any] = yaml.parse(shown, _Loader)
+        self._events = events(shown)
         self._anchors: dict[str, _Built] = {}
         self._nodes = 0
         self._flaw: InputError | None = None
@@ -82,11 +81,13 @@ class _Builder:
     def documents(self) -> Iterator[tuple[_Built, InputError | None]]:
         try:
             for event in self._events:
-                if isinstance(event, yaml.DocumentStartEvent):
+                if kind(event) == "DocumentStart":
                     self._anchors, self._nodes, self._flaw = {}, 0, None
                     first = next(self._events)
-                    if not (isinstance(first, yaml.ScalarEvent) and _is_blank(first)):
-                        yield self._build(first, depth=0), self._flaw
+                    if not (kind(first) == "Scalar" and _is_blank(first)):
+                        built = self._build(first, depth=0)
+                        next(self._events)  # Only the end of the document shows that it is whole.
+                        yield built, self._flaw
         except yaml.MarkedYAMLError as error:
             context = f" {error.context}" if error.context else ""
             message = f"this is not YAML: {error.problem}{context}"
@@ -99,13 +100,13 @@ class _Builder:
             raise self._source.error("syntax-error", message, offset) from None
 
     def _build(self, event: Any, depth: int, *, as_text: bool = False) -> _Built:
-        if isinstance(event, yaml.AliasEvent):
+        if kind(event) == "Alias":
             return self._alias(event, depth)
-        self._count(1, depth + (not isinstance(event, yaml.ScalarEvent)), event)
+        self._count(1, depth + (kind(event) != "Scalar"), event)
         if event.tag not in _CORE_TAGS:
             self._note(f"the tag `{event.tag}` has no meaning in a manifest", event)
         self._anchors.pop(event.anchor, None)
-        if isinstance(event, yaml.ScalarEvent):
+        if kind(event) == "Scalar":
             built = _Built(self._scalar(event, as_text), Node(self._span(event)))
         else:
             built = self._collection(event, depth + 1)
@@ -122,9 +123,9 @@ class _Builder:
 
     def _collection(self, start: Any, depth: int) -> _Built:
         nodes_before = self._nodes - 1
-        is_mapping = isinstance(start, yaml.MappingStartEvent)
+        is_mapping = kind(start) == "MappingStart"
         members: dict[Key, tuple[Span | None, _Built]] = {}
-        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+        while not kind(event := next(self._events)).endswith("End"):
             if is_mapping:
                 self._add_pair(members, event, depth)
             else:
@@ -168,6 +169,8 @@ class _Builder:
 
     def _scalar(self, event: Any, as_text: bool) -> Any:
         text: str = event.value.translate(self._reveal)
+        if not text.isascii():
+            text = self._with_pairs_joined(text, event)
         untyped = event.tag in ("!", _TAG_PREFIX + "str") or (event.style and event.tag is None)
         match = None if as_text or untyped else _CORE_SCHEMA.fullmatch(text)
         if match is None:
@@ -182,6 +185,14 @@ class _Builder:
         if not math.isfinite(number):
             self._note(f"{text[:80]} is not a number that JSON can hold", event)
         return number
+
+    def _with_pairs_joined(self, text: str, event: Any) -> str:
+        """JSON, which is also YAML, escapes a character past U+FFFF as two surrogates."""
+        try:
+            return text.encode("utf-16", "surrogatepass").decode("utf-16")
+        except UnicodeDecodeError:
+            self._note("this text is not valid Unicode", event)
+            return ""
 
     def _count(self, nodes: int, depth: int, event: Any) -> None:
         self._nodes += nodes
@@ -202,5 +213,5 @@ class _Builder:
         return offset
 
 
-def _is_blank(event: yaml.ScalarEvent) -> bool:
+def _is_blank(event: Any) -> bool:
     return not event.value and not event.style
