@@ -1,6 +1,8 @@
 """Deletes each rule of rules/pulse in turn, and lists those whose loss no rule case notices.
 
-.venv/bin/python -m scripts.delete_each_rule
+.venv/bin/python -m scripts.delete_each_rule [FILE.dl ...]
+
+All the files take about a quarter of an hour.
 """
 
 import importlib
@@ -50,15 +52,17 @@ def some_case_fails(mutant: Rulebook, original: list[object]) -> bool:
 def is_noticed(rule: Rule, statements: list[Statement], original: list[object]) -> bool:
     try:
         mutant = compile_rulebook([each for each in statements if each is not rule])
+        return some_case_fails(mutant, original)
     except DatalogError:
         return True
-    return some_case_fails(mutant, original)
 
 
 def main() -> int:
     files = sorted([*ROOT.glob("facts/pulse/*.dl"), *ROOT.glob("rules/pulse/*.dl")])
     statements = parse_all({str(path.relative_to(ROOT)): path.read_text("utf-8") for path in files})
     rules = [each for each in statements if isinstance(each, Rule)]
+    if chosen := {Path(argument).name for argument in sys.argv[1:]}:
+        rules = [rule for rule in rules if Path(rule.position.path).name in chosen]
     original = outcomes()
     unnoticed = 0
     for rule in rules:

@@ -1,7 +1,7 @@
 """Predicate text to a formula.
 
-Nearly every manifest has a predicate, and loading a parser generator would add a quarter to the
-time of a check, so this small grammar is parsed by recursive descent.
+Nearly every manifest has a predicate, and loading a parser generator would slow every check, so
+this small grammar is parsed by recursive descent.
 """
 
 import re

@@ -1,6 +1,6 @@
 """YAML text to parser events.
 
-libyaml is some thirty times faster than a parser in Python, but keeps to YAML 1.1's syntax. What
+libyaml is many times faster than a parser in Python, but keeps to YAML 1.1's syntax. What
 it refuses is given to ruamel.yaml, which knows 1.2. Their events have the same names and fields.
 """
 

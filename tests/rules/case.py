@@ -17,6 +17,8 @@ class Case(NamedTuple):
     tests: dict
     session_type: object
     options: dict
+    reasons: dict
+    graph: dict
 
     def verify(self, engine="duckdb"):
         report = pulse_rules.check(*self.documents, engine=engine, **self.options)
@@ -34,6 +36,9 @@ class Case(NamedTuple):
             len(each.tests) == {"loop": 23, "choreography": 2}[each.kind]
             for each in report.subjects
         )
+        assert {test: subject.reasons.get(test) for test in self.reasons} == self.reasons
+        assert {part: getattr(subject.automaton, part) for part in self.graph} == self.graph
+        assert subject.degraded_checks == (subject.reasons.get("T14", "").startswith("no phase"))
         if self.session_type is not ...:
             assert subject.session_type == self.session_type
 
@@ -42,8 +47,8 @@ def finds(rule, pointer, run=None, **witness):
     return Expected(rule, pointer, witness | ({"run": run.split()} if run else {}))
 
 
-def case(*items, runs=..., options=None, **tests):
+def case(*items, runs=..., options=None, reasons=None, graph=None, **tests):
     """Documents and expected findings; then statuses and the session type of the first document."""
     findings = sorted((each for each in items if isinstance(each, Expected)), key=lambda e: e[:2])
     documents = tuple(each for each in items if not isinstance(each, Expected))
-    return Case(documents, tuple(findings), tests, runs, options or {})
+    return Case(documents, tuple(findings), tests, runs, options or {}, reasons or {}, graph or {})

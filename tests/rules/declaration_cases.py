@@ -46,6 +46,7 @@ CASES = {
         **{f"T{n:02}": "pass" for n in (1, 2, 4, 5, 6, 7, *range(9, 20))},
         **dict.fromkeys(("T03", "T08", "T21", "T22", "T23"), "pending"),
         T20="skipped",
+        reasons=dict.fromkeys(("T02", "T05", "T06", "T07"), "not claimed") | {"T04": "as declared"},
     ),
     "every claim backed": case(
         loop(
@@ -186,6 +187,11 @@ CASES = {
     ),
     "missing target phase in the same loop": case(
         sender("acme.main", to_phase="x"), finds("unknown-target-phase", "/connections/0/to_phase")
+    ),
+    "missing target phase in an older version of the same loop": case(
+        sender("acme.main", to_phase="x"),
+        loop(version="2.0.0"),
+        finds("unknown-target-phase", "/connections/0/to_phase"),
     ),
     "target phase does not take the token": case(
         sender(to_phase="b"), receiver(), finds("target-rejects-token", "/connections/0/to_phase")

@@ -58,6 +58,16 @@ CASES = {
     "a consolidate phase is final with no restart": case(
         loop("a:retrieve > z", "z:consolidate > b", "b >"), runs="a · z · b?"
     ),
+    "the parts of a graph": case(
+        loop(
+            "a:retrieve > b c",
+            phase("b > z", parallel=True),
+            phase("c > z", parallel=True),
+            "z > a",
+        ),
+        runs="a · (b | c) · z",
+        graph={"entries": ("a",), "finals": ("z",), "forks": ("a",), "restarts": (("z", "a"),)},
+    ),
     "unreachable phases": case(
         loop("a:retrieve > b", "b > a", "x > y", "y > b", closure="b a"),
         finds("unreachable-phase", "/phases/2/id", phase="x"),
