@@ -46,8 +46,8 @@ def comparisons(scratch: Path, size: int) -> Iterator[Comparison]:
     corpus = str(scratch / "corpus")
     write_corpus(Path(corpus), size)
     parse = [sys.executable, "-c", PARSE_FOLDER, corpus]
-    yield Comparison(f"{size:,} manifests", [*CHECK, corpus], parse, 8, 5)
-    yield Comparison("the same, as JSON", [*CHECK, corpus, "--format", "json"], parse, 8, 5)
+    yield Comparison(f"{size:,} manifests", [*CHECK, corpus], parse, 8, 11)
+    yield Comparison("the same, as JSON", [*CHECK, corpus, "--format", "json"], parse, 8, 11)
 
 
 def seconds(command: list[str]) -> float:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from importlib import import_module
 
 from ..datalog.engines import Engine, evaluate
 from ..datalog.model import Model
@@ -51,7 +52,7 @@ def check(
         raise UsageError("max_findings cannot be negative; 0 means all")
     with _collector_paused():
         corpus = open_corpus(tokens, schema_path)
-        corpus.read(sources, jobs)
+        corpus.read(sources, jobs, while_waiting=_warm_up)
         corpus.finish()
         if not corpus.entries and not corpus.errors:
             raise nothing_to_check(corpus)
@@ -103,6 +104,11 @@ def build_report(
         findings=tuple(sorted(findings, key=_reading_order)),
         passed_over=corpus.passed_over,
     )
+
+
+def _warm_up() -> None:
+    import_module("duckdb")
+    load_rulebook()
 
 
 def _reading_order(finding: Finding) -> tuple[object, ...]:

@@ -1,11 +1,18 @@
 """Reads each document's verdicts and phase graph out of the model."""
 
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from ..automaton import Automaton
 from ..datalog.model import Model
+from ..datalog.syntax import Row
 from ..lowering.corpus import Corpus
-from ..results import Subject
+from ..results import Status, Subject
+
+_Verdicts = tuple[tuple[str, Status, str], ...]
 
 SUBJECT_RELATIONS = ("automaton", "examined", "pending", "skipped")
 """What `collect_subjects` needs that can be computed before the findings are known."""
@@ -14,15 +21,7 @@ SUBJECT_RELATIONS = ("automaton", "examined", "pending", "skipped")
 def collect_subjects(model: Model, corpus: Corpus) -> dict[int, Subject]:
     """By document number."""
     automata = _automata(model, corpus)
-    tests: dict[int, dict[str, Any]] = {number: {} for number in corpus.entries}
-    reasons: dict[int, dict[str, str]] = {number: {} for number in corpus.entries}
-    for key, documents in sorted(model.index("verdict").items()):
-        test, status, reason = map(str, key)
-        for document in documents:
-            tests[document][test] = status
-        for document in documents if reason else ():
-            known = reasons[document]
-            known[test] = f"{known[test]}; {reason}" if test in known else reason
+    verdicts = _per_document(model, "verdict", corpus.entries)
     degraded = set(model.index("degraded").get((), ()))
     return {
         number: Subject(
@@ -31,8 +30,8 @@ def collect_subjects(model: Model, corpus: Corpus) -> dict[int, Subject]:
             version=entry.version,
             path=entry.document.path,
             degraded_checks=number in degraded,
-            tests=tests[number],
-            reasons=reasons[number],
+            tests=dict(_statuses(verdicts[number])),
+            reasons=dict(_reasons(verdicts[number])),
             automaton=automata.get(number),
         )
         for number, entry in corpus.entries.items()
@@ -44,8 +43,26 @@ def _automata(model: Model, corpus: Corpus) -> dict[int, Automaton]:
     for m, _, name, kind in corpus.facts.get("phase", ()):
         if m in phases:
             phases[m][name] = kind
-    shapes: dict[int, list[Any]] = {m: [] for m in phases}
-    for part, manifests in sorted(model.index("automaton").items()):
-        for m in manifests:
-            shapes[m].append(part)
-    return {m: Automaton(kinds, tuple(shapes[m])) for m, kinds in phases.items()}
+    shapes = _per_document(model, "automaton", phases)
+    return {m: Automaton(kinds, shapes[m]) for m, kinds in phases.items()}
+
+
+def _per_document(model: Model, relation: str, documents: Iterable[int]) -> dict[int, Any]:
+    """Each document's rows of a relation, sorted, without their first column."""
+    rows: dict[int, list[Row]] = {document: [] for document in documents}
+    for rest, members in sorted(model.index(relation).items()):
+        for document in members:
+            rows[document].append(rest)
+    return {document: tuple(its_rows) for document, its_rows in rows.items()}
+
+
+# Most of a corpus shares a few combinations of verdicts.
+@lru_cache(maxsize=1024)
+def _statuses(verdicts: _Verdicts) -> dict[str, Status]:
+    return {test: status for test, status, _ in verdicts}
+
+
+@lru_cache(maxsize=1024)
+def _reasons(verdicts: _Verdicts) -> dict[str, str]:
+    given = groupby((verdict for verdict in verdicts if verdict[2]), key=itemgetter(0))
+    return {test: "; ".join(reason for _, _, reason in group) for test, group in given}

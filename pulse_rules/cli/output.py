@@ -24,7 +24,7 @@ def write(lines: Iterable[str]) -> None:
     """Write UTF-8 whatever the locale, so that the same input gives the same bytes."""
     if sys.stdout is None:
         return
-    unwritten = memoryview("".join(f"{line}\n" for line in lines).encode())
+    unwritten = memoryview("\n".join([*lines, ""]).encode())
     try:
         while unwritten:
             unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from itertools import combinations
 
 import duckdb
 
@@ -10,7 +11,7 @@ from .builtins import instantiate
 from .model import Model
 from .plan import Scan, plan_body
 from .strata import Stratum
-from .syntax import Relation, Rule, atoms_of
+from .syntax import Atom, Constant, Relation, Rule, atoms_of, names_of
 
 # Most of these are waiting for a relation that another is computing, so there are more than cores.
 _WORKERS = 8
@@ -43,8 +44,29 @@ class DuckDBModel(Model):
 
     def _start(self, relation: Relation, stratum: Stratum) -> None:
         """Fill a relation from those of its rules that are not recursive."""
-        query = self._as_set(self._base(relation, stratum), relation)
+        query = self._base(relation, stratum)
+        if not self._cannot_repeat(relation, stratum):
+            query = self._as_set(query, relation)
         self.store.create(relation.name, query, _reads(stratum))
+
+    def _cannot_repeat(self, relation: Relation, stratum: Stratum) -> bool:
+        """Whether each fact has one derivation at most, so that DISTINCT would be wasted."""
+        rules = [rule for rule in stratum.rules if rule.head.relation == relation.name]
+        return (
+            relation.keep is None
+            and all(map(self._keeps_every_match, rules))
+            and all(_exclusive(one.head, other.head) for one, other in combinations(rules, 2))
+        )
+
+    def _keeps_every_match(self, rule: Rule) -> bool:
+        """A rule that joins only sets, and drops none of their columns. Inputs may repeat rows."""
+        plan = plan_body(rule.body, self.program.relations)
+        joined = [join for join in plan.joins if isinstance(join, Scan) and join.kind == "inner"]
+        return (
+            bool(joined)
+            and not any(self.program.relations[scan.relation].is_input for scan in joined)
+            and plan.bindings.keys() <= names_of(rule.head.terms)
+        )
 
     def _recurse(self, relation: Relation, stratum: Stratum) -> None:
         """Linear recursion over one relation is what WITH RECURSIVE does."""
@@ -132,3 +154,9 @@ class DuckDBModel(Model):
 
 def _reads(stratum: Stratum) -> set[str]:
     return {atom.relation for rule in stratum.rules for atom, _ in atoms_of(rule.body)}
+
+
+def _exclusive(one: Atom, other: Atom) -> bool:
+    """Two heads that differ in a constant."""
+    pairs = zip(one.terms, other.terms, strict=True)
+    return any(isinstance(a, Constant) and isinstance(b, Constant) and a != b for a, b in pairs)

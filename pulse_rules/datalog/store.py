@@ -1,15 +1,18 @@
 """Relations held as DuckDB tables."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from threading import get_ident
-from typing import Any
-
-import duckdb
+from typing import TYPE_CHECKING, Any
 
 from . import sql
 from .packed import PackedRows, Rows
 from .program import Program
 from .syntax import Relation, Row
+
+if TYPE_CHECKING:
+    import duckdb
 
 # Below this many rows, optimising a query takes longer than running it as written.
 _WORTH_OPTIMISING = 1000
@@ -25,6 +28,8 @@ _OPTIMISERS = (
 
 def connect(largest_input: int) -> duckdb.DuckDBPyConnection:
     """An in-memory database that downloads nothing and writes no file."""
+    import duckdb
+
     connection = duckdb.connect(
         config={
             "autoinstall_known_extensions": False,

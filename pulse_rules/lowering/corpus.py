@@ -1,6 +1,7 @@
 """Reads, validates and lowers a whole set of documents into one set of facts."""
 
 from collections import defaultdict
+from collections.abc import Callable
 
 from ..datalog.packed import PackedRows
 from ..datalog.syntax import Row
@@ -29,9 +30,12 @@ class Corpus:
         self._registry = Registry()
         self._registry.read(self._finder.find(tokens))
 
-    def read(self, inputs: Input, jobs: int = 1) -> None:
+    def read(
+        self, inputs: Input, jobs: int = 1, while_waiting: Callable[[], object] | None = None
+    ) -> None:
         first_number = max(self.entries, default=-1) + 1
-        for shard in lower_targets(self._finder.find(inputs), first_number, self._own_schema, jobs):
+        targets = self._finder.find(inputs)
+        for shard in lower_targets(targets, first_number, self._own_schema, jobs, while_waiting):
             self.entries |= shard.entries
             self.errors += shard.errors
             self.passed_over += shard.passed_over

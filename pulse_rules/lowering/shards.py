@@ -4,7 +4,7 @@ import signal
 import sys
 import threading
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ..datalog.packed import PackedRows
 from ..errors import InputError
@@ -60,9 +60,16 @@ class Shard:
 
 
 def lower_targets(
-    targets: Sequence[Target], first_number: int, schema: Schema | None, jobs: int
+    targets: Sequence[Target],
+    first_number: int,
+    schema: Schema | None,
+    jobs: int,
+    while_waiting: Callable[[], object] | None = None,
 ) -> list[Shard]:
-    """Shards in the order of their files. Document numbers increase, with gaps between shards."""
+    """Shards in the order of their files. Document numbers increase, with gaps between shards.
+
+    Workers start later and must send their results back, so `while_waiting` runs for free.
+    """
     count = min(jobs, len(targets) // _MANY_FILES)
     if count < 2 or not _can_fork(targets):
         return [Shard(targets, first_number, schema)]
@@ -83,7 +90,10 @@ def lower_targets(
     quietly = (signal.SIGINT, signal.SIG_DFL)
     with ProcessPoolExecutor(count - 1, get_context("fork"), signal.signal, quietly) as pool:
         futures = [pool.submit(Shard, *arguments) for arguments in others]
-        return [Shard(*own), *(future.result() for future in futures)]
+        first = Shard(*own)
+        if while_waiting:
+            while_waiting()
+        return [first, *(future.result() for future in futures)]
 
 
 def _can_fork(targets: Sequence[Target]) -> bool:

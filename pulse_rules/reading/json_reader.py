@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -95,6 +96,9 @@ def _read_plain(data: bytes) -> Any:
 
 def _strict_text(source: Source) -> str:
     """The text with comments and trailing commas blanked out, so that no offset moves."""
+    with suppress(orjson.JSONDecodeError):
+        orjson.loads(source.text)
+        return source.text
 
     def blank(match: re.Match[str]) -> str:
         if match[1] is None:

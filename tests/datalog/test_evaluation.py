@@ -100,6 +100,21 @@ def test_repeated_input_rows_count_once(engine):
     assert answer(rules, engine, edge=[(1, 2, "a"), (1, 2, "b")]) == [(1,)]
 
 
+@pytest.mark.parametrize(
+    ("rules", "size"),
+    [
+        ("out(A, B) :- edge(A, B).", 2),
+        ("out(A) :- pair(A, _).", 1),
+        ("out(A) :- pair(A, B), B > 0.", 1),
+        ("out(A, B, 0) :- pair(A, B). out(A, B, 0) :- pair(A, B), A < B.", 2),
+        ("out(A, B, 0) :- pair(A, B). out(A, B, 1) :- pair(A, B), edge(A, _).", 4),
+    ],
+)
+def test_a_derived_relation_is_a_set(rules, size):
+    text = f"{GRAPH} pair(A, B) :- edge(A, B). {rules}"
+    assert model(text, edge=[(1, 2), (1, 2), (1, 3)]).size("out") == size
+
+
 @pytest.mark.parametrize("step", ["out(N + 1) :- out(N).", "out(N + M) :- out(N), out(M)."])
 def test_a_runaway_recursion_meets_a_limit(step, engine):
     with pytest.raises(DatalogError, match=r"test.dl:2:1: `out` was still growing") as caught:
