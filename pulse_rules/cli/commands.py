@@ -13,7 +13,7 @@ from ..reporting.finding_text import finding_lines
 from ..reporting.graphs import GRAPH_FORMATS
 from ..reporting.json_report import dumps, report_as_json
 from ..reporting.text import report_lines
-from .output import Exit, palette, write
+from .output import Exit, palette, write, write_bytes
 
 _tokens = click.option(
     "--tokens", multiple=True, metavar="FILE", help="A registry of vendor tokens. May be repeated."
@@ -83,7 +83,7 @@ def check_command(paths: tuple[str, ...], form: str, **options: Any) -> Exit:
     """
     report = check(paths, **options)
     if form == "json":
-        write([dumps(report_as_json(report))])
+        write_bytes(dumps(report_as_json(report)))
     else:
         write(report_lines(report, test_titles(), palette()))
     if any(finding.test == "input" for finding in report.findings):

@@ -22,9 +22,13 @@ def palette() -> Palette:
 
 def write(lines: Iterable[str]) -> None:
     """Write UTF-8 whatever the locale, so that the same input gives the same bytes."""
+    write_bytes("\n".join([*lines, ""]).encode())
+
+
+def write_bytes(output: bytes) -> None:
     if sys.stdout is None:
         return
-    unwritten = memoryview("\n".join([*lines, ""]).encode())
+    unwritten = memoryview(output)
     try:
         while unwritten:
             unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]

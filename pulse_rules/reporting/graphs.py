@@ -40,23 +40,27 @@ def _text(loop: DerivedLoop) -> Iterator[str]:
 def _json(loop: DerivedLoop) -> Iterator[str]:
     graph = loop.automaton
     links = [(link, False) for link in graph.edges] + [(link, True) for link in graph.restarts]
-    yield dumps(
-        {
-            "report_version": REPORT_VERSION,
-            "id": loop.id,
-            "version": loop.version,
-            "path": loop.path,
-            "degraded_checks": loop.degraded_checks,
-            "session_type": loop.session_type,
-            **({"session_type_too_large": True} if graph.too_large else {}),
-            "phases": [{"id": phase, "kind": kind} for phase, kind in graph.phases.items()],
-            "edges": [{"from": p, "to": q, "restart": restart} for (p, q), restart in links],
-            "entries": graph.entries,
-            "finals": graph.finals,
-            "forks": graph.forks,
-            "reachable": [phase for phase in graph.phases if phase in loop.reachable],
-            "stuck": [phase for phase in graph.phases if phase in loop.stuck],
-        }
+    yield (
+        dumps(
+            {
+                "report_version": REPORT_VERSION,
+                "id": loop.id,
+                "version": loop.version,
+                "path": loop.path,
+                "degraded_checks": loop.degraded_checks,
+                "session_type": loop.session_type,
+                **({"session_type_too_large": True} if graph.too_large else {}),
+                "phases": [{"id": phase, "kind": kind} for phase, kind in graph.phases.items()],
+                "edges": [{"from": p, "to": q, "restart": restart} for (p, q), restart in links],
+                "entries": graph.entries,
+                "finals": graph.finals,
+                "forks": graph.forks,
+                "reachable": [phase for phase in graph.phases if phase in loop.reachable],
+                "stuck": [phase for phase in graph.phases if phase in loop.stuck],
+            }
+        )
+        .decode()
+        .rstrip()
     )
 
 

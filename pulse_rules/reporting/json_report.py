@@ -10,12 +10,12 @@ from ..results import DerivationStep, Finding, Location, Premise, Report, Subjec
 REPORT_VERSION = 1
 
 
-def dumps(value: object) -> str:
+def dumps(value: object) -> bytes:
     try:
-        return orjson.dumps(value, option=orjson.OPT_INDENT_2).decode()
+        return orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
     except orjson.JSONEncodeError:
         # A file name that is not UTF-8 can only be written as escapes.
-        return json.dumps(value, indent=2)
+        return f"{json.dumps(value, indent=2)}\n".encode()
 
 
 def report_as_json(report: Report) -> dict[str, Any]:
@@ -30,14 +30,15 @@ def report_as_json(report: Report) -> dict[str, Any]:
 
 
 def _subject(subject: Subject) -> dict[str, Any]:
-    too_large = subject.automaton is not None and subject.automaton.too_large
+    session_type = subject.session_type
+    too_large = session_type is None and subject.automaton and subject.automaton.too_large
     return {
         "kind": subject.kind,
         "id": subject.id,
         "version": subject.version,
         "path": subject.path,
         "degraded_checks": subject.degraded_checks,
-        "session_type": subject.session_type,
+        "session_type": session_type,
         **({"session_type_too_large": True} if too_large else {}),
         "tests": dict(subject.tests),
         "reasons": dict(subject.reasons),
