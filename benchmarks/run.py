@@ -3,6 +3,7 @@
     .venv/bin/python benchmarks/run.py
 
 Each command and its baseline run alternately, so that both meet the same load on the machine.
+The ratio is the median over those pairs.
 """
 
 import argparse
@@ -46,8 +47,8 @@ def comparisons(scratch: Path, size: int) -> Iterator[Comparison]:
     corpus = str(scratch / "corpus")
     write_corpus(Path(corpus), size)
     parse = [sys.executable, "-c", PARSE_FOLDER, corpus]
-    yield Comparison(f"{size:,} manifests", [*CHECK, corpus], parse, 8, 11)
-    yield Comparison("the same, as JSON", [*CHECK, corpus, "--format", "json"], parse, 8, 11)
+    yield Comparison(f"{size:,} manifests", [*CHECK, corpus], parse, 8, 15)
+    yield Comparison("the same, as JSON", [*CHECK, corpus, "--format", "json"], parse, 8, 15)
 
 
 def seconds(command: list[str]) -> float:
@@ -71,8 +72,9 @@ def main() -> int:
         for name, command, baseline, limit, runs in comparisons(Path(scratch), size):
             _warm_up, *pairs = ((seconds(command), seconds(baseline)) for _ in range(runs + 1))
             ours, theirs = map(statistics.median, zip(*pairs, strict=True))
-            missed |= ours / theirs > limit
-            print(f"| {name} | {ours:.2f} s | {theirs:.2f} s | {ours / theirs:.1f}× | {limit}× |")
+            ratio = statistics.median(first / second for first, second in pairs)
+            missed |= ratio > limit
+            print(f"| {name} | {ours:.2f} s | {theirs:.2f} s | {ratio:.1f}× | {limit}× |")
     return missed
 
 
