@@ -1,7 +1,7 @@
 """Questions about one loop's phase graph."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ from ..lowering.values import version_rank
 from ..reading.documents import JSON_SUFFIXES, STANDARD_INPUT, YAML_SUFFIXES
 from ..reading.inputs import Input
 from .check import nothing_to_check, open_corpus
-from .findings import build_findings
+from .findings import build_findings, listing
 from .rulebook import load_rulebook
 from .subjects import collect_subjects
 
@@ -109,7 +109,7 @@ def _read(corpus: Corpus, loop: Input, manifests: Input) -> int:
     if not chosen:
         raise nothing_to_check(corpus)
     if len(chosen) > 1:
-        raise UsageError(f"expected one loop, but found {_listing([loops[n] for n in chosen])}")
+        raise UsageError(f"expected one loop, but found {_listing(loops[n] for n in chosen)}")
     return chosen[0]
 
 
@@ -127,10 +127,9 @@ def _look_up(name: str, loops: dict[int, Entry]) -> int:
     matches = [number for number, entry in family.items() if version in ("", entry.version)]
     if len(ids) != 1 or not matches:
         problem = "matches several loops:" if len(ids) > 1 else "is not found; the loops are"
-        raise UsageError(f"`{name}` {problem} {_listing(list((family or loops).values()))}")
+        raise UsageError(f"`{name}` {problem} {_listing((family or loops).values())}")
     return max(matches, key=lambda number: version_rank(loops[number].version or ""))
 
 
-def _listing(entries: Sequence[Entry], most: int = 20) -> str:
-    names = [f"{entry.name}@{entry.version}" for entry in entries[:most]]
-    return ", ".join(names) + (f" and {len(entries) - most} more" * (len(entries) > most)) or "none"
+def _listing(entries: Iterable[Entry]) -> str:
+    return listing([f"{entry.name}@{entry.version}" for entry in entries])

@@ -122,10 +122,15 @@ def _plain(value: Value) -> object:
     return list(value) if isinstance(value, tuple) else value
 
 
+def listing(names: Sequence[str]) -> str:
+    """Names for a message, cut short if there are many."""
+    more = f" and {len(names) - _LONGEST_LIST} more" if len(names) > _LONGEST_LIST else ""
+    return ", ".join(names[:_LONGEST_LIST]) + more or "none"
+
+
 def _prose(value: Value) -> str:
     if isinstance(value, tuple):
-        more = f" and {len(value) - _LONGEST_LIST} more" if len(value) > _LONGEST_LIST else ""
-        return ", ".join(map(_prose, value[:_LONGEST_LIST])) + more or "none"
+        return listing(list(map(_prose, value)))
     text = str(_plain(value))
     return text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "…"
 

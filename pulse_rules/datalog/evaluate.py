@@ -11,7 +11,7 @@ from .builtins import instantiate
 from .model import Model
 from .plan import Scan, plan_body
 from .strata import Stratum
-from .syntax import Atom, Constant, Relation, Rule, atoms_of, names_of
+from .syntax import Atom, Constant, Relation, Rule, names_of
 
 # Most of these are waiting for a relation that another is computing, so there are more than cores.
 _WORKERS = 8
@@ -47,15 +47,15 @@ class DuckDBModel(Model):
         query = self._base(relation, stratum)
         if not self._cannot_repeat(relation, stratum):
             query = self._as_set(query, relation)
-        self.store.create(relation.name, query, _reads(stratum))
+        self.store.create(relation.name, query, stratum.reads)
 
     def _cannot_repeat(self, relation: Relation, stratum: Stratum) -> bool:
         """Whether each fact has one derivation at most, so that DISTINCT would be wasted."""
-        rules = [rule for rule in stratum.rules if rule.head.relation == relation.name]
+        rules = stratum.rules_for(relation.name)
         return (
             relation.keep is None
-            and all(map(self._keeps_every_match, rules))
             and all(_exclusive(one.head, other.head) for one, other in combinations(rules, 2))
+            and all(map(self._keeps_every_match, rules))
         )
 
     def _keeps_every_match(self, rule: Rule) -> bool:
@@ -76,7 +76,7 @@ class DuckDBModel(Model):
         )
         base = self._base(relation, stratum)
         query = f"WITH RECURSIVE {own} AS (({base}) UNION ({steps})) SELECT * FROM {own}"
-        self.store.create(relation.name, query, _reads(stratum))
+        self.store.create(relation.name, query, stratum.reads)
 
     def _iterate(self, stratum: Stratum) -> None:
         """Semi-naive evaluation: each round joins only with what the last round found."""
@@ -92,7 +92,7 @@ class DuckDBModel(Model):
             for relation in relations:
                 table = f"{relation.name}#{rounds % 2}"
                 query = self._round(relation, stratum, news)
-                if query and self.store.create(table, query, _reads(stratum)):
+                if query and self.store.create(table, query, stratum.reads):
                     found[relation.name] = table
             for name, table in found.items():
                 self.store.append(name, table)
@@ -106,8 +106,7 @@ class DuckDBModel(Model):
         """The query for a relation's new facts, given the tables of last round's."""
         selects = [
             self._select(rule, stratum, {index: news[atom.relation]})
-            for rule in stratum.rules
-            if rule.head.relation == relation.name
+            for rule in stratum.rules_for(relation.name)
             for index, atom in stratum.recursive_atoms(rule).items()
             if atom.relation in news
         ]
@@ -118,9 +117,7 @@ class DuckDBModel(Model):
 
     def _base(self, relation: Relation, stratum: Stratum) -> str:
         rules = [
-            rule
-            for rule in stratum.rules
-            if rule.head.relation == relation.name and not stratum.recursive_atoms(rule)
+            rule for rule in stratum.rules_for(relation.name) if not stratum.recursive_atoms(rule)
         ]
         selects = [self._select(rule, stratum) for rule in rules if rule.body]
         if facts := [instantiate(rule.head, {}) for rule in rules if not rule.body]:
@@ -150,10 +147,6 @@ class DuckDBModel(Model):
             raise self._runaway(stratum, f"{self._limits.facts:,} facts")
         if rounds > self._limits.rounds:
             raise self._runaway(stratum, f"{self._limits.rounds:,} rounds")
-
-
-def _reads(stratum: Stratum) -> set[str]:
-    return {atom.relation for rule in stratum.rules for atom, _ in atoms_of(rule.body)}
 
 
 def _exclusive(one: Atom, other: Atom) -> bool:

@@ -21,7 +21,7 @@ class Program(NamedTuple):
     """For derived relations only."""
 
     def rules_for(self, relation: str) -> list[Rule]:
-        return [r for r in self.stratum_of[relation].rules if r.head.relation == relation]
+        return self.stratum_of[relation].rules_for(relation)
 
     def types_in(self, rule: Rule) -> dict[str, str]:
         return variable_types(rule, self.relations, self.bases)

@@ -31,7 +31,6 @@ from .syntax import (
     Term,
     Value,
     Variable,
-    atoms_of,
     names_of,
 )
 
@@ -57,16 +56,15 @@ class PyDatalogModel(Model):
         self._facts: dict[str, set[Row]] = {}
 
     def _derive(self, stratum: Stratum) -> None:
-        read = {atom.relation for rule in stratum.rules for atom, _ in atoms_of(rule.body)}
-        known = {name: self._facts_of(name) for name in sorted(read - set(stratum.relations))}
+        earlier = sorted(stratum.reads - set(stratum.relations))
+        known = {name: self._facts_of(name) for name in earlier}
         relations = [self.program.relations[name] for name in stratum.relations]
         session = _Session(known, self._limits.facts if stratum.invents_values else None)
         try:
             for rule in stratum.rules:
                 session.define(rule.head, rule.body)
-            defined = {rule.head.relation for rule in stratum.rules}
             for relation in relations:
-                if relation.name not in defined:
+                if not stratum.rules_for(relation.name):
                     session.declare(relation.name, len(relation.columns))
             for relation in relations:
                 rows = session.ask(relation.name, len(relation.columns))

@@ -14,6 +14,14 @@ class Stratum(NamedTuple):
     relations: tuple[str, ...]
     rules: tuple[Rule, ...]
 
+    @property
+    def reads(self) -> set[str]:
+        """Every relation that its rules read, its own included."""
+        return {atom.relation for rule in self.rules for atom, _ in atoms_of(rule.body)}
+
+    def rules_for(self, relation: str) -> list[Rule]:
+        return [rule for rule in self.rules if rule.head.relation == relation]
+
     def recursive_atoms(self, rule: Rule) -> dict[int, Atom]:
         """The atoms of a rule that read this stratum's own relations, by index in its body."""
         return {

@@ -54,7 +54,7 @@ def read_json(source: Source) -> Parsed:
         raise _syntax_error(source, error) from None
     except RecursionError:
         raise _too_deep(source, text) from None
-    if is_too_deep(value):
+    if _is_too_deep(value):
         raise _too_deep(source, text)
     _refuse_extensions(source, text)
     flaw = next(_duplicate_keys(source, _JsonNode.root(text))) if repeats else None
@@ -66,7 +66,7 @@ def whole_number(digits: str) -> int | float:
     return int(digits) if len(digits) < 19 else float(digits)
 
 
-def is_too_deep(value: object) -> bool:
+def _is_too_deep(value: object) -> bool:
     level = [value]
     for _ in range(limits.DEPTH.most):
         level = [

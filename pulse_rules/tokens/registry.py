@@ -140,11 +140,10 @@ def _payload(given: str | dict[str, Any], origin: Origin) -> Mapping[str, Any]:
     try:
         if isinstance(given, str):
             path = os.path.join(os.path.dirname(document.path) or ".", given)
-            contents = compile_schema(
-                read_single(os.path.normpath(path)), "invalid-registry"
-            ).contents
+            parsed = read_single(os.path.normpath(path))
         else:
-            contents = compile_schema(read_value(given, "the schema"), "invalid-registry").contents
+            parsed = read_value(given, "the schema")
+        contents = compile_schema(parsed, "invalid-registry").contents
     except InputError as error:
         location = locate((origin, "payload_schema"))
         message = f"the payload schema cannot be used: {error}"
