@@ -20,7 +20,8 @@ def build_findings(
     facts: Sequence[Fact], rulebook: Rulebook, model: Model, corpus: Corpus, explain: bool = False
 ) -> list[Finding]:
     """Prove these facts of finding relations in one batch, and word each."""
-    builder = _Builder(rulebook, corpus, Proofs(model, facts, complete=explain), explain)
+    proofs = Proofs(model, facts, "all" if explain else "spine")
+    builder = _Builder(rulebook, corpus, proofs, explain)
     return list(map(builder.build, facts))
 
 

@@ -6,6 +6,8 @@ Each has a meaning in SQL and one in Python, side by side so that they stay the 
 import operator
 import re
 from collections.abc import Callable, Mapping, Sequence
+from fnmatch import fnmatchcase
+from functools import partial
 from typing import Any, NamedTuple
 
 from .syntax import Atom, Call, Constant, Row, Term, Value
@@ -57,10 +59,17 @@ def _matches(text: str, pattern: str) -> bool:
     return re.fullmatch(pattern, text, re.ASCII) is not None
 
 
+def _glob(text: str, pattern: str) -> bool:
+    return fnmatchcase(text, pattern.replace("[", "[[]"))
+
+
 def _ascii_prefix(argument: str) -> str:
     return f"regexp_replace(left({argument}, {_COMPARED_BYTES}), '[^ -~]', '?', 'g')"
 
 
+_GLOB_AS_LIKE = (
+    r"({} LIKE translate(regexp_replace({}, '[%_^]', '^\0', 'g'), '*?', '%_') ESCAPE '^')"
+)
 _ANY, _NUMBERS, _TEXTS = ("any", "any"), ("number", "number"), ("text", "text")
 
 FUNCTIONS: Mapping[str, Function] = {
@@ -75,6 +84,7 @@ FUNCTIONS: Mapping[str, Function] = {
     "*": Function(_NUMBERS, "number", "({} * {})", operator.mul),
     "/": Function(_NUMBERS, "number", "({} // nullif({}, 0))", _divide),
     "length": Function(("text",), "int", "length({})", len),
+    "concat": Function(_TEXTS, "text", "({} || {})", operator.add),
     "edit_distance": Function(
         _TEXTS, "int", f"levenshtein({_ascii_prefix('{}')}, {_ascii_prefix('{}')})", _edit_distance
     ),
@@ -82,6 +92,7 @@ FUNCTIONS: Mapping[str, Function] = {
     "ends_with": Function(_TEXTS, "bool", "ends_with({}, {})", str.endswith),
     "contains": Function(_TEXTS, "bool", "contains({}, {})", operator.contains),
     "matches": Function(_TEXTS, "bool", "regexp_full_match({}, {})", _matches),
+    "glob": Function(_TEXTS, "bool", _GLOB_AS_LIKE, _glob),
 }
 
 
@@ -96,14 +107,14 @@ class Reduction(NamedTuple):
 
 
 REDUCTIONS: Mapping[str, Reduction] = {
-    "count": Reduction(None, "int", "count(*)", "0", len),
-    "sum": Reduction("number", "same", "sum({0})", "0", sum),
-    "min": Reduction("any", "same", "min({0})", None, lambda values: min(values, default=None)),
-    "max": Reduction("any", "same", "max({0})", None, lambda values: max(values, default=None)),
+    "count": Reduction(None, "int", "count(*){over}", "0", len),
+    "sum": Reduction("number", "same", "sum({value}){over}", "0", sum),
+    "min": Reduction("any", "same", "min({value}){over}", None, partial(min, default=None)),
+    "max": Reduction("any", "same", "max({value}){over}", None, partial(max, default=None)),
     "list": Reduction(
         "text",
         "list",
-        "list_sort(list(DISTINCT {0}))",
+        "list_sort(list(DISTINCT {value}){over})",
         "[]",
         lambda values: tuple(sorted(set(values))),
     ),

@@ -13,14 +13,11 @@ from .plan import Scan, plan_body
 from .strata import Stratum
 from .syntax import Atom, Constant, Relation, Rule, names_of
 
-# Most of these are waiting for a relation that another is computing, so there are more than cores.
-_WORKERS = 8
-
 
 class DuckDBModel(Model):
     def prepare(self, relations: Iterable[str]) -> None:
         """DuckDB gives a small statement one core and releases the GIL, so run several."""
-        with ThreadPoolExecutor(_WORKERS) as pool:
+        with ThreadPoolExecutor(self.store.workers) as pool:
             try:
                 list(pool.map(self.size, relations))
             except BaseException:
@@ -59,12 +56,12 @@ class DuckDBModel(Model):
         )
 
     def _keeps_every_match(self, rule: Rule) -> bool:
-        """A rule that joins only sets, and drops none of their columns. Inputs may repeat rows."""
+        """A rule that joins only sets, and drops none of their columns."""
         plan = plan_body(rule.body, self.program.relations)
         joined = [join for join in plan.joins if isinstance(join, Scan) and join.kind == "inner"]
         return (
             bool(joined)
-            and not any(self.program.relations[scan.relation].is_input for scan in joined)
+            and not any(self.program.relations[scan.relation].may_repeat for scan in joined)
             and plan.bindings.keys() <= names_of(rule.head.terms)
         )
 

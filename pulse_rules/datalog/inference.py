@@ -20,6 +20,7 @@ from .syntax import (
     Term,
     Variable,
     atoms_of,
+    names_of,
 )
 
 _NUMERIC = {"int", "float"}
@@ -166,8 +167,10 @@ class _Scope:
             form = name if reduction.parameter is None else f"{name} X"
             raise DatalogError("syntax", position, f"write this aggregate as `{form} : {{ ... }}`")
         inner = _Scope(self._relations, self._bases)
-        inner.variables = {key: self.variables[key] for key in aggregate.keys}
+        inner.variables = {key: self.variables[key] for key in names_of(aggregate.outer_terms)}
         inner.check_body(aggregate.body)
+        if aggregate.cutoff:
+            inner.check_body([Condition(aggregate.cutoff.test, position)])
         result = reduction.result
         if aggregate.value is not None and reduction.parameter is not None:
             found = inner.variables[aggregate.value.name]

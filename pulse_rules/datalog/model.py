@@ -1,7 +1,7 @@
 """The facts that a program derives from its inputs, each relation computed on first use."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from threading import Lock
 from typing import NamedTuple
 
@@ -17,6 +17,13 @@ from .syntax import Atom, Row, Rule
 Inputs = Mapping[str, Rows]
 
 
+class Prepared(NamedTuple):
+    """A store in which these inputs are tables or views already. Each is counted on first use."""
+
+    store: Store
+    inputs: Set[str]
+
+
 class Limits(NamedTuple):
     """Bounds on one recursion that computes new values. Any other recursion ends by itself."""
 
@@ -27,19 +34,27 @@ class Limits(NamedTuple):
 class Model(ABC):
     """An engine supplies `_derive`. Whichever does, its results are tables in `store`."""
 
-    def __init__(self, program: Program, inputs: Inputs, limits: Limits | None = None) -> None:
+    def __init__(
+        self,
+        program: Program,
+        inputs: Inputs,
+        limits: Limits | None = None,
+        prepared: Prepared | None = None,
+    ) -> None:
         self.program = program
-        self.store = Store(program, connect(max(map(len, inputs.values()), default=0)))
+        largest = max(map(len, inputs.values()), default=0)
+        self.store = prepared.store if prepared else Store(program, connect(largest))
+        self._prepared = prepared.inputs if prepared else frozenset()
         self._inputs = inputs
         self._limits = limits or Limits()
         self._sizes = {
             name: len(inputs.get(name, ()))
             for name, relation in program.relations.items()
-            if relation.is_input
+            if relation.is_input and name not in self._prepared
         }
         # One lock a stratum or input. Strata read only earlier ones, so no two threads deadlock.
-        self._locks = {name: Lock() for name in self._sizes}
-        self._possible = {name for name, size in self._sizes.items() if size}
+        self._locks = {name: Lock() for name in (*self._sizes, *self._prepared)}
+        self._possible = {*self._prepared, *(name for name, size in self._sizes.items() if size)}
         for stratum in program.strata:
             self._locks.update(dict.fromkeys(stratum.relations, Lock()))
             if any(map(self._may_fire, stratum.rules)):
@@ -55,7 +70,7 @@ class Model(ABC):
         if relation not in self._sizes:
             with self._locks[relation]:
                 if relation not in self._sizes:
-                    self._evaluate(self.program.stratum_of[relation])
+                    self._compute(relation)
         return self._sizes[relation]
 
     def prepare(self, relations: Iterable[str]) -> None:
@@ -104,7 +119,11 @@ class Model(ABC):
         needed.sort(key=lambda relation: relation not in self._sizes)
         return self._possible.issuperset(needed) and all(map(self.size, needed))
 
-    def _evaluate(self, stratum: Stratum) -> None:
+    def _compute(self, relation: str) -> None:
+        if relation in self._prepared:
+            self._sizes[relation] = self.store.adopt(relation)
+            return
+        stratum = self.program.stratum_of[relation]
         rules = [rule for rule in stratum.rules if self.can_fire(rule, stratum)]
         if not all(stratum.recursive_atoms(rule) for rule in rules):
             self._derive(stratum._replace(rules=tuple(rules)))

@@ -118,8 +118,9 @@ class _Builder(Transformer_NonRecursive[Token, Any]):
     def type_declaration(self, name: Token, base: Token) -> TypeDeclaration:
         return TypeDeclaration(str(name), str(base), self._at(name))
 
-    def input(self, name: Token, columns: tuple[Column, ...]) -> Relation:
-        return Relation(str(name), columns, self._at(name), is_input=True)
+    def input(self, name: Token, columns: tuple[Column, ...], distinct: Token | None) -> Relation:
+        position = self._at(name)
+        return Relation(str(name), columns, position, is_input=True, is_distinct=bool(distinct))
 
     def derived(self, name: Token, columns: tuple[Column, ...], keep: Token | None) -> Relation:
         return Relation(str(name), columns, self._at(name), keep=keep and str(keep))

@@ -53,6 +53,14 @@ class Scan(NamedTuple):
     conditions: tuple[Expression, ...]
 
 
+class Window(NamedTuple):
+    """Limits a Group to the matches whose `variable` compares so with an outer value."""
+
+    variable: str
+    operator: str
+    outer: Expression
+
+
 class Group(NamedTuple):
     """A join with a reduction of another plan, matched on the variables in `keys`."""
 
@@ -61,6 +69,9 @@ class Group(NamedTuple):
     value: str | None
     inner: Plan
     keys: Mapping[str, Expression]
+    window: Window | None
+    may_repeat: bool
+    """Whether the inner plan can give one match twice."""
 
 
 class Plan(NamedTuple):
@@ -148,7 +159,12 @@ class _Planner:
         inner = plan_body(aggregate.body, self._relations, bind_wildcards=True)
         keys = {name: self._bindings[name] for name in aggregate.keys}
         value = aggregate.value.name if aggregate.value else None
-        self._joins.append(Group(alias, aggregate.function, value, inner, keys))
+        window = None
+        if (cutoff := aggregate.cutoff) is not None:
+            window = Window(cutoff.inner.name, cutoff.operator, self._plan.expression(cutoff.outer))
+        atoms = (literal for literal in aggregate.body if isinstance(literal, Atom))
+        may_repeat = any(self._relations[atom.relation].may_repeat for atom in atoms)
+        self._joins.append(Group(alias, aggregate.function, value, inner, keys, window, may_repeat))
         self._bind(aggregate.target, Reduced(alias, aggregate.function))
 
     def _bind(self, variable: Variable, value: Expression) -> None:

@@ -30,6 +30,7 @@ def show_literal(literal: Literal, values: Mapping[str, Value]) -> str:
         case Aggregate():
             reduced = f" {literal.value.name}" if literal.value else ""
             body = ", ".join(show_literal(inner, values) for inner in literal.body)
+            body += f", {_show(literal.cutoff.test, values)}" if literal.cutoff else ""
             return f"{_show(literal.target, values)} = {literal.function}{reduced} : {{ {body} }}"
 
 

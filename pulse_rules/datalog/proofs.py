@@ -13,7 +13,7 @@ import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import groupby
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from . import sql
 from .builtins import instantiate
@@ -22,6 +22,9 @@ from .plan import Scan, plan_body
 from .program import Program
 from .strata import Stratum
 from .syntax import Atom, Relation, Row, Rule, Value, atoms_of, names_of
+
+Depth = Literal["rule", "spine", "all"]
+"""How much to prove: a goal's own step; also what locates it and forms its trail; everything."""
 
 
 class Fact(NamedTuple):
@@ -42,12 +45,11 @@ class Step(NamedTuple):
 class Proofs:
     """Proofs that share their steps. An input fact has no step."""
 
-    def __init__(self, model: Model, goals: Iterable[Fact], *, complete: bool) -> None:
-        """Unless `complete`, prove only the premises that locate a fact or form its trail."""
+    def __init__(self, model: Model, goals: Iterable[Fact], depth: Depth) -> None:
         self._model = model
         self._program = model.program
-        self._complete = complete
-        self._trails = trail_relations(model.program)
+        self._depth = depth
+        self._trails = trail_relations(model.program) if depth != "rule" else set()
         self._costs: dict[Fact, tuple[int, int]] = {}
         self.steps: dict[Fact, Step] = {}
 
@@ -88,7 +90,9 @@ class Proofs:
         return next((atom for atom in written_atoms(rule) if atom.relation in self._trails), None)
 
     def _spine(self, rule: Rule) -> list[Atom]:
-        """The premises that are always proved. They alone set the cost, whatever `complete` is."""
+        """The premises that are always proved. They alone set the cost, even if all are."""
+        if self._depth == "rule":
+            return []
         own = self._program.stratum_of[rule.head.relation].relations
         always = (first_atom(rule), self._trail_atom(rule))
         return [a for a in written_atoms(rule) if a.label or a in always or a.relation in own]
@@ -107,7 +111,7 @@ class Proofs:
                 if self._model.can_fire(rule, stratum):
                     steps += self._instances(rule, goal, columns, recursive)
         for rule, group in _by_rule(steps):
-            for atom in written_atoms(rule) if self._complete else self._spine(rule):
+            for atom in written_atoms(rule) if self._depth == "all" else self._spine(rule):
                 if atom.relation not in stratum.relations:
                     wanted[atom.relation].update(step.premise(atom).row for step in group)
         return steps

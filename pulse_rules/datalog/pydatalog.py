@@ -7,14 +7,14 @@ negates only stored facts. Arithmetic, tests and aggregate results are Python pr
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import count
 from typing import Any
 
 from pyDatalog import Logic, pyEngine
 
 from .builtins import REDUCTIONS, compute
-from .model import Inputs, Limits, Model
-from .program import Program
+from .model import Model
 from .safety import bound_by
 from .strata import Stratum
 from .syntax import (
@@ -51,9 +51,9 @@ class _RunawayError(Exception):
 
 
 class PyDatalogModel(Model):
-    def __init__(self, program: Program, inputs: Inputs, limits: Limits | None = None) -> None:
-        super().__init__(program, inputs, limits)
-        self._facts: dict[str, set[Row]] = {}
+    @cached_property
+    def _facts(self) -> dict[str, set[Row]]:
+        return {}
 
     def _derive(self, stratum: Stratum) -> None:
         earlier = sorted(stratum.reads - set(stratum.relations))
@@ -81,6 +81,8 @@ class PyDatalogModel(Model):
     def _facts_of(self, name: str) -> set[Row]:
         if not self.size(name):
             return set()
+        if name in self._prepared:
+            return set(self.rows(name))
         relation = self.program.relations[name]
         rows: Iterable[Any] = self._inputs[name] if relation.is_input else self._facts[name]
         conversions = [_PYTHON_TYPES[self.program.bases[each.type]] for each in relation.columns]
@@ -180,13 +182,21 @@ class _Session:
         names = sorted(bound_by(aggregate.body))
         helper = f"matches#{next(_serial_numbers)}"
         self.define(Atom(helper, tuple(map(Variable, names)), aggregate.position), aggregate.body)
-        groups: dict[Row, list[Value]] = defaultdict(list)
+        groups: dict[Row, list[dict[str, Value]]] = defaultdict(list)
         for row in self.ask(helper, len(names)):
             match = dict(zip(names, row, strict=True))
-            value = match[aggregate.value.name] if aggregate.value else 1
-            groups[tuple(match[key] for key in aggregate.keys)].append(value)
-        reduce = REDUCTIONS[aggregate.function].python
-        return self._function(lambda *key: reduce(groups[key]), aggregate.keys, aggregate.target)
+            groups[tuple(match[key] for key in aggregate.keys)].append(match)
+        given = sorted(names_of(aggregate.outer_terms))
+
+        def reduce(*values: Value) -> Any:
+            outer = dict(zip(given, values, strict=True))
+            matches = groups[tuple(outer[key] for key in aggregate.keys)]
+            if cutoff := aggregate.cutoff:
+                matches = [match for match in matches if compute(cutoff.test, outer | match)]
+            reduced = [match[aggregate.value.name] if aggregate.value else 1 for match in matches]
+            return REDUCTIONS[aggregate.function].python(reduced)
+
+        return self._function(reduce, given, aggregate.target)
 
     def _function(
         self, function: Callable[..., Value | None], inputs: Sequence[str], result: Term

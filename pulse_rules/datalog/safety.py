@@ -9,6 +9,7 @@ from .syntax import (
     Atom,
     Call,
     Condition,
+    Cutoff,
     Literal,
     Negation,
     Rule,
@@ -16,6 +17,8 @@ from .syntax import (
     names_of,
     terms_of,
 )
+
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 def make_safe(rule: Rule) -> Rule:
@@ -62,7 +65,7 @@ def bound_by(body: Iterable[Literal]) -> set[str]:
 def _needs(literal: Literal) -> set[str]:
     """The variables that must be bound before a literal can run."""
     if isinstance(literal, Aggregate):
-        return set(literal.keys)
+        return names_of(literal.outer_terms)
     terms = terms_of(literal)
     if isinstance(literal, Atom):
         return names_of(term for term in terms if isinstance(term, Call))
@@ -93,11 +96,31 @@ def _scope_aggregate(literal: Literal, rule: Rule) -> Literal:
     if not isinstance(literal, Aggregate):
         return literal
     outside = names_of(term for other in (rule.head, *rule.body) for term in terms_of(other))
-    body = schedule(literal.body)
+    cutoff, rest = _split_cutoff(literal.body, outside)
+    body = schedule(rest)
     inside = bound_by(body)
     if literal.value is not None:
         _require_bound({literal.value.name}, inside, literal.position, f"`{literal.function}`")
-    return literal._replace(body=body, keys=tuple(sorted(inside & outside)))
+    return literal._replace(body=body, keys=tuple(sorted(inside & outside)), cutoff=cutoff)
+
+
+def _split_cutoff(
+    body: Sequence[Literal], outside: Set[str]
+) -> tuple[Cutoff | None, list[Literal]]:
+    """Takes out the first comparison of an inner variable with a term that is bound outside."""
+    inside = bound_by(body)
+    for literal in body:
+        if isinstance(literal, Condition) and (operator := literal.test.function) in _MIRRORED:
+            left, right = literal.test.arguments
+            for inner, test, outer in ((left, operator, right), (right, _MIRRORED[operator], left)):
+                needed = names_of([outer])
+                is_inner = isinstance(inner, Variable) and inner.name in inside
+                if is_inner and needed <= outside and not needed <= inside:
+                    assert isinstance(inner, Variable)
+                    return Cutoff(inner, test, outer), [
+                        each for each in body if each is not literal
+                    ]
+    return None, list(body)
 
 
 def _require_bound(names: Set[str], bound: Set[str], position: Position, place: str) -> None:

@@ -126,13 +126,21 @@ def _group(group: Group, table_of: TableOf) -> str:
     # Variables differ by case, and SQL names do not, so number them.
     names = {name: f"v{index}" for index, name in enumerate(group.inner.bindings)}
     outputs = (f"{expression(group.inner.bindings[name])} AS {names[name]}" for name in names)
-    matches = select(group.inner, outputs, table_of, distinct=True)
+    matches = select(group.inner, outputs, table_of, distinct=group.may_repeat)
     reduction = REDUCTIONS[group.function]
-    result = reduction.sql.format(names[group.value] if group.value else "")
-    columns = ", ".join([*(names[key] for key in group.keys), f'{result} AS "#result"'])
-    reduced = f"SELECT {columns} FROM ({matches}) GROUP BY ALL HAVING count(*) > 0"
-    matching = _conjunction(
-        Apply("=", (Field(group.alias, names[key]), outer)) for key, outer in group.keys.items()
-    )
+    keys = [names[key] for key in group.keys]
+    tests = [Apply("=", (Field(group.alias, names[k]), outer)) for k, outer in group.keys.items()]
     join = "JOIN" if reduction.empty is None else "LEFT JOIN"
-    return f"{join} ({reduced}) AS {quote(group.alias)} ON {matching}"
+    over, grouping = "", " GROUP BY ALL HAVING count(*) > 0"
+    if (window := group.window) is not None:
+        # Reduce each prefix of a group once, then give each outer row the longest that it allows.
+        partition = f"PARTITION BY {', '.join(keys)} " if keys else ""
+        direction = "ASC" if window.operator in ("<", "<=") else "DESC"
+        over, grouping = f" OVER ({partition}ORDER BY {names[window.variable]} {direction})", ""
+        keys.append(f'{names[window.variable]} AS "#order"')
+        tests.append(Apply(window.operator, (Field(group.alias, "#order"), window.outer)))
+        join = f"ASOF {join}"
+    result = reduction.sql.format(value=names[group.value] if group.value else "", over=over)
+    columns = ", ".join([*keys, f'{result} AS "#result"'])
+    reduced = f"SELECT {columns} FROM ({matches}){grouping}"
+    return f"{join} ({reduced}) AS {quote(group.alias)} ON {_conjunction(tests)}"

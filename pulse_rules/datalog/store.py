@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from threading import get_ident
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from . import sql
 from .packed import PackedRows, Rows
@@ -14,10 +14,15 @@ from .syntax import Relation, Row
 if TYPE_CHECKING:
     import duckdb
 
+Parameters: TypeAlias = Sequence[object] | Mapping[str, object]
+
 # Below this many rows, optimising a query takes longer than running it as written.
 _WORTH_OPTIMISING = 1000
 # Below this many, DuckDB cannot split a table between threads, and only pays for trying.
 _WORTH_THREADS = 250_000
+
+# Most of these are waiting for a relation that another is computing, so there are more than cores.
+_WORKERS = 8
 
 # A rule's query is joins and filters. The other optimisers only take time to find that out.
 _OPTIMISERS = (
@@ -26,17 +31,19 @@ _OPTIMISERS = (
 )
 
 
-def connect(largest_input: int) -> duckdb.DuckDBPyConnection:
-    """An in-memory database that downloads nothing and writes no file."""
+def connect(largest_input: int | None, **settings: str) -> duckdb.DuckDBPyConnection:
+    """An in-memory database that downloads nothing, and writes no file unless `settings` say so."""
     import duckdb
 
+    is_small = largest_input is not None and largest_input < _WORTH_THREADS
     connection = duckdb.connect(
         config={
             "autoinstall_known_extensions": False,
             "preserve_insertion_order": False,
             "python_enable_replacements": False,
             "temp_directory": "",
-            **({"threads": 1} if largest_input < _WORTH_THREADS else {}),
+            **({"threads": 1} if is_small else {}),
+            **settings,
         }
     )
     known = connection.execute("SELECT name FROM duckdb_optimizers()").fetchall()
@@ -56,6 +63,10 @@ class Store:
     def __init__(self, program: Program, connection: duckdb.DuckDBPyConnection) -> None:
         self.program = program
         self.connection = connection
+        self.workers = _WORKERS
+        """How many statements may run at once."""
+        self.always_optimise = False
+        """For views, whose size says nothing of how much they read."""
         self.sizes: dict[str, int] = {}
         self._cursors: dict[int, _Cursor] = {}
         self._interrupted = False
@@ -70,10 +81,11 @@ class Store:
         return sql.column_types(relation, self.program.bases)
 
     def run(
-        self, statement: str, reads: Iterable[str] = (), parameters: Sequence[str] = ()
+        self, statement: str, reads: Iterable[str] = (), parameters: Parameters = ()
     ) -> list[tuple[Any, ...]]:
         """Run a statement that reads the given tables."""
-        optimise = sum(self.sizes.get(table, 0) for table in reads) >= _WORTH_OPTIMISING
+        rows_read = sum(self.sizes.get(table, 0) for table in reads)
+        optimise = self.always_optimise or rows_read >= _WORTH_OPTIMISING
         if self._interrupted:
             raise KeyboardInterrupt
         if (cursor := self._cursors.get(get_ident())) is None:
@@ -90,10 +102,16 @@ class Store:
             raise
 
     def create(
-        self, table: str, query: str, reads: Iterable[str] = (), parameters: Sequence[str] = ()
+        self, table: str, query: str, reads: Iterable[str] = (), parameters: Parameters = ()
     ) -> int:
         statement = f"CREATE OR REPLACE TABLE {sql.quote(table)} AS {query}"
         [(size,)] = self.run(statement, reads, parameters)
+        self.sizes[table] = size
+        return self.sizes[table]
+
+    def adopt(self, table: str) -> int:
+        """Take in a table or view that a statement of the caller's own has made."""
+        [(size,)] = self.run(f"SELECT count(*) FROM {sql.quote(table)}")
         self.sizes[table] = size
         return self.sizes[table]
 

@@ -64,8 +64,20 @@ class Assignment(NamedTuple):
     position: Position
 
 
+class Cutoff(NamedTuple):
+    """`inner operator outer`: compares an aggregate's own variable with a term outside it."""
+
+    inner: Variable
+    operator: str
+    outer: Term
+
+    @property
+    def test(self) -> Call:
+        return Call(self.operator, (self.inner, self.outer))
+
+
 class Aggregate(NamedTuple):
-    """`target = function value : { body }`, grouped by the variables in `keys`."""
+    """`target = function value : { body, cutoff }`, grouped by the variables in `keys`."""
 
     target: Variable
     function: str
@@ -73,6 +85,12 @@ class Aggregate(NamedTuple):
     body: tuple[Literal, ...]
     position: Position
     keys: tuple[str, ...] = ()
+    cutoff: Cutoff | None = None
+
+    @property
+    def outer_terms(self) -> tuple[Term, ...]:
+        """What the rest of the rule must bind first."""
+        return (*map(Variable, self.keys), *([self.cutoff.outer] if self.cutoff else []))
 
 
 Literal: TypeAlias = Atom | Negation | Condition | Assignment | Aggregate
@@ -112,6 +130,12 @@ class Relation(NamedTuple):
     position: Position
     is_input: bool = False
     keep: str | None = None
+    is_distinct: bool = False
+    """An input that promises to give no row twice."""
+
+    @property
+    def may_repeat(self) -> bool:
+        return self.is_input and not self.is_distinct
 
 
 class TypeDeclaration(NamedTuple):
@@ -147,7 +171,7 @@ def terms_of(literal: Literal) -> tuple[Term, ...]:
         case Assignment():
             return (literal.target, literal.value)
         case Aggregate():
-            return (literal.target, *map(Variable, literal.keys))
+            return (literal.target, *literal.outer_terms)
 
 
 def atoms_of(body: Iterable[Literal]) -> Iterator[tuple[Atom, Literal]]:

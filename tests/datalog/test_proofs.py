@@ -23,7 +23,7 @@ def test_every_trail_is_a_shortest_path(edges):
         for a, c in [(a, c) for a, b in hops for source, c in edges if source == b]:
             hops.setdefault((a, c), length)
     goals = [Fact("walk", pair) for pair in hops]
-    proofs = Proofs(model(WALKS, edge=sorted(edges)), goals, complete=False)
+    proofs = Proofs(model(WALKS, edge=sorted(edges)), goals, "spine")
     for goal in goals:
         trail = proofs.trail(goal)
         assert (trail[0], trail[-1]) == goal.row
@@ -34,15 +34,15 @@ def test_every_trail_is_a_shortest_path(edges):
 def test_the_nearest_of_several_instances_is_chosen(engine):
     edges = [(1, 2), (2, 3), (3, 4), (2, 9)]
     goal = Fact("out", (1,))
-    proofs = Proofs(model(WALKS, engine, edge=edges), [goal], complete=False)
+    proofs = Proofs(model(WALKS, engine, edge=edges), [goal], "spine")
     assert proofs.trail(goal) == [1, 2, 9]
     assert proofs.anchor(goal) == (Fact("edge", (1, 2)), "first edge")
 
 
 def test_only_a_complete_proof_covers_side_premises():
     walks, goal = model(WALKS, edge=[(1, 2)]), Fact("out", (1,))
-    assert Fact("leaves", (1,)) not in Proofs(walks, [goal], complete=False).steps
-    assert Fact("leaves", (1,)) in Proofs(walks, [goal], complete=True).steps
+    assert Fact("leaves", (1,)) not in Proofs(walks, [goal], "spine").steps
+    assert Fact("leaves", (1,)) in Proofs(walks, [goal], "all").steps
 
 
 def test_a_proof_through_mutual_and_doubling_recursion_ends_at_inputs(engine):
@@ -53,7 +53,7 @@ def test_a_proof_through_mutual_and_doubling_recursion_ends_at_inputs(engine):
         out(N + 1) :- even(0, 0), N = count : {{ odd(0, _) }}.
     """
     edges = [(n, (n + 1) % 5) for n in range(5)]
-    proofs = Proofs(model(rules, engine, edge=edges), [Fact("out", (6,))], complete=True)
+    proofs = Proofs(model(rules, engine, edge=edges), [Fact("out", (6,))], "all")
 
     def leaves(fact):
         if fact.relation == "edge":
@@ -67,7 +67,7 @@ def test_a_proof_through_mutual_and_doubling_recursion_ends_at_inputs(engine):
 
 def test_a_fact_that_does_not_hold_gets_no_proof():
     goal = Fact("walk", (2, 1))
-    assert goal not in Proofs(model(WALKS, edge=[(1, 2)]), [goal], complete=True).steps
+    assert goal not in Proofs(model(WALKS, edge=[(1, 2)]), [goal], "all").steps
 
 
 def test_a_proof_may_be_deeper_than_the_python_stack():
@@ -76,4 +76,4 @@ def test_a_proof_may_be_deeper_than_the_python_stack():
         f"{GRAPH} @visit(A) out(A) :- edge(A, 1500). @visit(A) out(A) :- out(B), edge(A, B).",
         edge=[(n, n + 1) for n in range(1500)],
     )
-    assert Proofs(chain, [goal], complete=True).trail(goal) == list(range(1499, -1, -1))
+    assert Proofs(chain, [goal], "all").trail(goal) == list(range(1499, -1, -1))
