@@ -1,12 +1,13 @@
-"""Times `pulse-rules check` as a whole process, beside the least that the same work could cost.
+"""Times pulse-rules as a whole process, beside the least that the same work could cost.
 
-    .venv/bin/python benchmarks/run.py
+    .venv/bin/python benchmarks/run.py [check] [audit] [memory]
 
 Each command and its baseline run alternately, so that both meet the same load on the machine.
 The ratio is the median over those pairs.
 """
 
 import argparse
+import json
 import os
 import statistics
 import subprocess
@@ -17,10 +18,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from logs import MANIFEST, write_log
 from workloads import write_corpus
 
 ROOT = Path(__file__).parent.parent
-CHECK = [str(Path(sys.executable).with_name("pulse-rules")), "check"]
+COMMAND = str(Path(sys.executable).with_name("pulse-rules"))
 START_DUCKDB = [sys.executable, "-c", "import duckdb; duckdb.connect()"]
 PARSE_FOLDER = """
 import json, os, sys
@@ -28,6 +30,11 @@ for entry in os.scandir(sys.argv[1]):
     with open(entry, "rb") as file:
         json.loads(file.read())
 """
+SCAN_LOG = """
+import duckdb, sys
+duckdb.execute("SELECT count(COLUMNS(*)) FROM read_json(?)", [sys.argv[1]]).fetchall()
+"""
+MOST_RESIDENT_MB = 900
 
 
 class Comparison(NamedTuple):
@@ -38,44 +45,91 @@ class Comparison(NamedTuple):
     runs: int
 
 
-def comparisons(scratch: Path, size: int) -> Iterator[Comparison]:
+class Cost(NamedTuple):
+    seconds: float
+    resident_mb: float
+
+
+def checks(scratch: Path, size: int) -> Iterator[Comparison]:
+    check = [COMMAND, "check"]
     reference = str(ROOT / "manifests" / "graphonomous.continual_learning.json")
-    yield Comparison("one sound manifest", [*CHECK, reference], START_DUCKDB, 3, 15)
+    yield Comparison("one sound manifest", [*check, reference], START_DUCKDB, 3, 15)
     broken = str(ROOT / "examples" / "triage.pulse.json")
-    yield Comparison("one broken manifest", [*CHECK, broken], START_DUCKDB, 3, 15)
+    yield Comparison("one broken manifest", [*check, broken], START_DUCKDB, 3, 15)
 
     corpus = str(scratch / "corpus")
     write_corpus(Path(corpus), size)
     parse = [sys.executable, "-c", PARSE_FOLDER, corpus]
-    yield Comparison(f"{size:,} manifests", [*CHECK, corpus], parse, 8, 15)
-    yield Comparison("the same, as JSON", [*CHECK, corpus, "--format", "json"], parse, 8, 15)
+    yield Comparison(f"{size:,} manifests", [*check, corpus], parse, 8, 15)
+    yield Comparison("the same, as JSON", [*check, corpus, "--format", "json"], parse, 8, 15)
 
 
-def seconds(command: list[str]) -> float:
+def audit_of(scratch: Path, size: int, faulty: float = 0) -> list[str]:
+    """Writes a log, and gives the command that audits it. The log is its third word."""
+    (manifest := scratch / "loop.json").write_text(json.dumps(MANIFEST))
+    write_log(log := scratch / "log.jsonl", size, faulty)
+    return [COMMAND, "audit", str(log), "--manifests", str(manifest)]
+
+
+def audits(scratch: Path, size: int) -> Iterator[Comparison]:
+    for name, faulty in ((f"{size:,} events", 0), ("the same, 1% of traces faulty", 0.01)):
+        command = audit_of(scratch, size, faulty)
+        yield Comparison(name, command, [sys.executable, "-c", SCAN_LOG, command[2]], 6, 11)
+
+
+def cost(command: list[str], **environment: str) -> Cost:
     start = time.perf_counter()
-    result = subprocess.run(command, stdout=subprocess.DEVNULL, check=False)
-    if result.returncode > 1:
-        sys.exit(f"{command} ended with status {result.returncode}")
-    return time.perf_counter() - start
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | environment)
+    _, status, usage = os.wait4(process.pid, 0)
+    if (code := os.waitstatus_to_exitcode(status)) not in (0, 1):
+        sys.exit(f"{command} ended with status {code}")
+    resident = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Cost(time.perf_counter() - start, resident / 1e6)
+
+
+def is_fast_enough(comparison: Comparison) -> bool:
+    name, command, baseline, limit, runs = comparison
+    _warm_up, *pairs = ((cost(command).seconds, cost(baseline).seconds) for _ in range(runs + 1))
+    ours, theirs = map(statistics.median, zip(*pairs, strict=True))
+    ratio = statistics.median(first / second for first, second in pairs)
+    print(f"| {name} | {ours:.2f} s | {theirs:.2f} s | {ratio:.1f}× | {limit}× |", flush=True)
+    return ratio <= limit
+
+
+def fits_in_memory(scratch: Path, size: int) -> bool:
+    command = [*audit_of(scratch, size, faulty=0.01), "--memory-limit", "512MB"]
+    (spill := scratch / "spill").mkdir()
+    seconds, resident = cost(command, TMPDIR=str(spill))
+    left = len(list(spill.iterdir()))
+    print(
+        f"\n{size:,} events ({os.path.getsize(command[2]) / 1e9:.2f} GB) with --memory-limit 512MB: "
+        f"{seconds:.0f} s, {resident:.0f} MB resident (limit {MOST_RESIDENT_MB}), {left} files left"
+    )
+    return resident < MOST_RESIDENT_MB and not left
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help="check, audit or memory; by default all three")
     parser.add_argument("--manifests", type=int, default=10_000, help="the size of the corpus")
-    size = parser.parse_args().manifests
+    parser.add_argument("--events", type=int, default=1_000_000, help="the size of the log")
+    options = parser.parse_args()
+    known = {"check", "audit", "memory"}
+    if not (parts := set(options.parts) or known) <= known:
+        parser.error("the parts are check, audit and memory")
 
     # An installed package has its bytecode; a warm-up run makes any that is missing.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     print("| Workload | pulse-rules | Baseline | Ratio | Limit |\n|---|---|---|---|---|")
-    missed = False
+    met: list[bool] = []
     with tempfile.TemporaryDirectory() as scratch:
-        for name, command, baseline, limit, runs in comparisons(Path(scratch), size):
-            _warm_up, *pairs = ((seconds(command), seconds(baseline)) for _ in range(runs + 1))
-            ours, theirs = map(statistics.median, zip(*pairs, strict=True))
-            ratio = statistics.median(first / second for first, second in pairs)
-            missed |= ratio > limit
-            print(f"| {name} | {ours:.2f} s | {theirs:.2f} s | {ratio:.1f}× | {limit}× |")
-    return missed
+        if "check" in parts:
+            met += map(is_fast_enough, checks(Path(scratch), options.manifests))
+        if "audit" in parts:
+            met += map(is_fast_enough, audits(Path(scratch), options.events))
+        if "memory" in parts:
+            met.append(fits_in_memory(Path(scratch), 5 * options.events))
+    return not all(met)
 
 
 if __name__ == "__main__":

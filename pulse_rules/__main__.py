@@ -1,6 +1,7 @@
 """The installed command, and `python -m pulse_rules`."""
 
 import gc
+import signal
 import sys
 from typing import NoReturn
 
@@ -10,6 +11,9 @@ _INTERRUPTED = 130
 def run() -> NoReturn:
     # The process makes little garbage and ends soon, so it never collects any.
     gc.disable()
+    # An audit has temporary files to remove, however it is asked to stop.
+    if "audit" in sys.argv[1:2]:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         from .cli import main
 

@@ -1,5 +1,7 @@
 """The public names, gathered from where they are defined."""
 
+from .audit_results import AuditedLoop, AuditReport, Deviation, EventCounts, OpenItem, TraceCounts
+from .auditing.audit import audit
 from .automaton import Automaton
 from .checking.check import check
 from .checking.derive import DerivedLoop, derive, derive_regex, has_progress, reachable_set
@@ -10,20 +12,27 @@ from .tokens.payloads import extension_faults, is_additive_extension
 from .tokens.registry import Token, load_token_registry
 
 __all__ = [
+    "AuditReport",
+    "AuditedLoop",
     "Automaton",
     "DerivationStep",
     "DerivedLoop",
+    "Deviation",
+    "EventCounts",
     "Finding",
     "InputError",
     "Location",
     "ManifestError",
+    "OpenItem",
     "Premise",
     "PulseRulesError",
     "Related",
     "Report",
     "Subject",
     "Token",
+    "TraceCounts",
     "UsageError",
+    "audit",
     "check",
     "derive",
     "derive_regex",

@@ -5,7 +5,12 @@ from typing import Literal
 from .results import Finding, Location, Related
 
 InputRule = Literal[
-    "unreadable-file", "syntax-error", "duplicate-key", "limit-exceeded", "invalid-registry"
+    "unreadable-file",
+    "syntax-error",
+    "duplicate-key",
+    "limit-exceeded",
+    "invalid-registry",
+    "invalid-event",
 ]
 
 

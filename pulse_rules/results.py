@@ -20,7 +20,10 @@ class Excerpt(NamedTuple):
 
 @dataclass(frozen=True)
 class Location:
-    """Lines and columns start at 1, and columns count code points. A dict has neither."""
+    """Lines and columns start at 1, and columns count code points. A dict has neither.
+
+    A row of a table has its number as its line, and no column.
+    """
 
     path: str
     pointer: str | None = None
@@ -31,6 +34,8 @@ class Location:
     def __str__(self) -> str:
         if self.line is None:
             return f"{self.path}#{self.pointer}" if self.pointer else self.path
+        if self.column is None:
+            return f"{self.path}:{self.line}"
         return f"{self.path}:{self.line}:{self.column}"
 
 

@@ -17,7 +17,7 @@ PAGES = {
 }
 LAYERS = [
     *("datalog", "reading", "validation", "tokens", "predicates"),
-    *("lowering", "checking", "reporting", "cli"),
+    *("lowering", "traces", "checking", "auditing", "reporting", "cli"),
 ]
 
 

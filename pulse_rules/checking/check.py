@@ -3,7 +3,7 @@
 import gc
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from importlib import import_module
@@ -11,14 +11,15 @@ from importlib import import_module
 from ..datalog.engines import Engine, evaluate
 from ..datalog.model import Model
 from ..datalog.proofs import Fact
-from ..errors import UsageError
+from ..errors import InputError, UsageError
 from ..lowering.corpus import Corpus
+from ..lowering.documents import Settings
 from ..reading.documents import read_single
 from ..reading.inputs import Input
 from ..results import Finding, Report
 from ..validation.schema import compile_schema
-from .findings import build_findings, input_finding
-from .rulebook import Rulebook, load_rulebook
+from .findings import build_findings, input_findings
+from .rulebook import FindingKind, Rulebook, load_rulebook
 from .subjects import SUBJECT_RELATIONS, collect_subjects
 
 
@@ -48,8 +49,7 @@ def check(
         UsageError: if there is nothing to check.
         InputError: if `schema_path` cannot be used. Any other unreadable file is a finding.
     """
-    if max_findings < 0:
-        raise UsageError("max_findings cannot be negative; 0 means all")
+    limit = findings_limit(max_findings)
     with _collector_paused():
         corpus = open_corpus(tokens, schema_path)
         corpus.read(sources, jobs, while_waiting=_warm_up)
@@ -59,14 +59,17 @@ def check(
         rulebook = load_rulebook()
         with closing(evaluate(rulebook.program, corpus.facts, engine)) as model:
             return build_report(
-                rulebook, model, corpus, limit=max_findings or None, explain=explain, strict=strict
+                rulebook, model, corpus, limit=limit, explain=explain, strict=strict
             )
 
 
-def open_corpus(tokens: Input, schema_path: str | os.PathLike[str] | None) -> Corpus:
-    if schema_path is None:
-        return Corpus(tokens)
-    return Corpus(tokens, compile_schema(read_single(os.fspath(schema_path)), "syntax-error"))
+def open_corpus(
+    tokens: Input, schema_path: str | os.PathLike[str] | None, *, for_audit: bool = False
+) -> Corpus:
+    schema = None
+    if schema_path is not None:
+        schema = compile_schema(read_single(os.fspath(schema_path)), "syntax-error")
+    return Corpus(tokens, Settings(schema, for_audit))
 
 
 def nothing_to_check(corpus: Corpus) -> UsageError:
@@ -89,21 +92,32 @@ def build_report(
         subjects = beside.submit(collect_subjects, model, corpus)
         facts = [Fact(name, row) for name in rulebook.kinds for row in model.rows(name, limit)]
         findings = build_findings(facts, rulebook, model, corpus, explain)
-    counts: Counter[str] = Counter()
-    for error in corpus.errors:
-        counts[error.rule] += 1
-        if limit is None or counts[error.rule] <= limit:
-            findings.append(input_finding(error))
-    for relation, kind in rulebook.kinds.items():
-        if size := model.size(relation):
-            counts[kind.rule] = size
+    findings += input_findings(corpus.errors, limit)
+    counts = count_findings(rulebook.kinds, model, corpus.errors)
     return Report(
-        ok=not any(strict or finding.severity == "error" for finding in findings),
+        ok=is_ok(findings, strict),
         subjects=tuple(subjects.result().values()),
         counts=dict(sorted(counts.items())),
-        findings=tuple(sorted(findings, key=_reading_order)),
+        findings=tuple(sorted(findings, key=reading_order)),
         passed_over=corpus.passed_over,
     )
+
+
+def count_findings(
+    kinds: Mapping[str, FindingKind], model: Model, errors: Iterable[InputError]
+) -> Counter[str]:
+    counts = Counter[str](error.rule for error in errors)
+    return counts + Counter({kind.rule: model.size(name) for name, kind in kinds.items()})
+
+
+def is_ok(findings: Iterable[Finding], strict: bool) -> bool:
+    return not any(strict or finding.severity == "error" for finding in findings)
+
+
+def findings_limit(max_findings: int) -> int | None:
+    if max_findings < 0:
+        raise UsageError("max_findings cannot be negative; 0 means all")
+    return max_findings or None
 
 
 def _warm_up() -> None:
@@ -111,7 +125,7 @@ def _warm_up() -> None:
     load_rulebook()
 
 
-def _reading_order(finding: Finding) -> tuple[object, ...]:
+def reading_order(finding: Finding) -> tuple[object, ...]:
     place = finding.location
     return (place.path, place.line or 0, place.column or 0, finding.rule, finding.message)
 

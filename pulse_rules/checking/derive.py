@@ -15,9 +15,10 @@ from ..lowering.values import version_rank
 from ..reading.documents import JSON_SUFFIXES, STANDARD_INPUT, YAML_SUFFIXES
 from ..reading.inputs import Input
 from .check import nothing_to_check, open_corpus
-from .findings import build_findings, listing
+from .findings import build_findings
 from .rulebook import load_rulebook
 from .subjects import collect_subjects
+from .wording import listing
 
 
 @dataclass(frozen=True)

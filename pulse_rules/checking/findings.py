@@ -1,19 +1,16 @@
 """Builds findings. The message, the place and the run of each are all read off its proof."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from hashlib import blake2b
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from ..datalog.inference import snake_case
 from ..datalog.model import Model
 from ..datalog.proofs import Fact, Proofs, Step, written_atoms
 from ..datalog.syntax import Value, variables_of
 from ..errors import InputError
 from ..lowering.corpus import Corpus
 from ..results import Finding, Location, Related
-from .rulebook import PLACEHOLDER, SUBJECT_TYPE, Rulebook, finding_annotation
-
-_LONGEST_VALUE = 600
-_LONGEST_LIST = 20
+from .rulebook import SUBJECT_TYPE, Rulebook
+from .wording import fingerprint, word
 
 
 def build_findings(
@@ -25,7 +22,18 @@ def build_findings(
     return list(map(builder.build, facts))
 
 
-def input_finding(error: InputError) -> Finding:
+def input_findings(errors: Iterable[InputError], limit: int | None) -> list[Finding]:
+    """The first of each rule."""
+    seen = Counter[str]()
+    findings = []
+    for error in errors:
+        seen[error.rule] += 1
+        if limit is None or seen[error.rule] <= limit:
+            findings.append(_input_finding(error))
+    return findings
+
+
+def _input_finding(error: InputError) -> Finding:
     return Finding(
         test="input",
         rule=error.rule,
@@ -33,7 +41,7 @@ def input_finding(error: InputError) -> Finding:
         subject=None,
         message=error.message,
         help=error.help,
-        fingerprint=_fingerprint(error.rule, error.location.path, error.message),
+        fingerprint=fingerprint(error.rule, error.location.path, error.message),
         location=error.location,
         related=error.related,
     )
@@ -49,18 +57,9 @@ class _Builder:
 
     def build(self, fact: Fact) -> Finding:
         step, kind = self._proofs.steps[fact], self._rulebook.kinds[fact.relation]
-        annotation = finding_annotation(step.rule)
-        assert annotation is not None
         values = self._named_values(step)
-        message, help, run_note = (
-            PLACEHOLDER.sub(lambda name: _prose(values[name[1]]), annotation.options.get(key, ""))
-            for key in ("message", "help", "run")
-        )
+        message, help, run_note, witness = word(step.rule, values)
         head = [variable.name for variable in variables_of(step.rule.head.terms)]
-        shown = (
-            annotation.options["witness"].split() if "witness" in annotation.options else head[1:]
-        )
-        witness = {snake_case(name): _plain(values[name]) for name in shown}
         if run := self._proofs.trail(fact):
             witness["run"] = run
 
@@ -81,7 +80,7 @@ class _Builder:
             subject=entry.id,
             message=message,
             help=help,
-            fingerprint=_fingerprint(kind.rule, *(values[name] for name in head)),
+            fingerprint=fingerprint(kind.rule, *(values[name] for name in head)),
             location=location,
             witness=witness,
             related=tuple(related),
@@ -115,27 +114,3 @@ class _Builder:
                     anchor, _ = self._proofs.anchor(step.premise(atom))
                     if location := self._locate(anchor):
                         yield Related(atom.label, location)
-
-
-def _plain(value: Value) -> object:
-    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
-        return int(value)
-    return list(value) if isinstance(value, tuple) else value
-
-
-def listing(names: Sequence[str]) -> str:
-    """Names for a message, cut short if there are many."""
-    more = f" and {len(names) - _LONGEST_LIST} more" if len(names) > _LONGEST_LIST else ""
-    return ", ".join(names[:_LONGEST_LIST]) + more or "none"
-
-
-def _prose(value: Value) -> str:
-    if isinstance(value, tuple):
-        return listing(list(map(_prose, value)))
-    text = str(_plain(value))
-    return text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "…"
-
-
-def _fingerprint(*parts: Value) -> str:
-    """Made of names alone, so that it survives reformatting and moved lines."""
-    return blake2b(ascii(parts).encode(), digest_size=8).hexdigest()

@@ -10,7 +10,7 @@ from ..datalog.builtins import instantiate
 from ..datalog.cache import cached
 from ..datalog.errors import DatalogError, unknown_name
 from ..datalog.program import Program, analyse
-from ..datalog.syntax import Annotation, Atom, Constant, Rule, Statement, Variable
+from ..datalog.syntax import Annotation, Atom, Constant, Rule, Statement, Variable, names_of
 from ..resources import DATA, cache_folder
 from ..results import Severity
 
@@ -19,7 +19,8 @@ SUBJECT_TYPE = "document"
 
 _SEVERITIES: tuple[Severity, ...] = ("error", "warning")
 _TEMPLATES = ("message", "help", "run")
-_OPTIONS = ("test", "witness", *_TEMPLATES)
+_OPTIONS = ("test", "witness", "group", "at", *_TEMPLATES)
+_EVENT = Variable("Event")
 
 
 class FindingKind(NamedTuple):
@@ -28,6 +29,9 @@ class FindingKind(NamedTuple):
     rule: str
     test: str
     severity: Severity
+    is_about_event: bool
+    group: str
+    """For a finding about an event: the wording of what its like have in common."""
 
 
 class Rulebook(NamedTuple):
@@ -84,15 +88,25 @@ def _expand(rule: Rule, kinds: dict[str, FindingKind]) -> Iterator[Rule]:
     yield rule._replace(annotations=(*rule.annotations, Annotation("visit", (), {}, position)))
 
     severity: Severity = "error" if annotation.name == "error" else "warning"
-    kind = FindingKind(relation.replace("_", "-"), annotation.options.get("test", "lint"), severity)
+    test, group = annotation.options.get("test", "lint"), annotation.options.get("group", "")
+    is_about_event = rule.head.terms[1:2] == (_EVENT,)
+    kind = FindingKind(relation.replace("_", "-"), test, severity, is_about_event, group)
     if relation not in kinds and severity == "error" and rule.head.terms:
-        subject = Variable("Subject")
-        rest = (Variable(f"_{index}") for index in range(1, len(rule.head.terms)))
-        head = Atom("failed", (subject, Constant(kind.test)), position)
-        yield Rule(head, (Atom(relation, (subject, *rest), position),))
+        yield _from_column(rule, 0, "failed", Constant(test))
+        if is_about_event:
+            yield _from_column(rule, 1, "violation")
     if kinds.setdefault(relation, kind) != kind:
-        message = f"the rules for `{relation}` must all have the same test and severity"
+        message = f"the rules for `{relation}` must all have the same test, severity and group"
         raise DatalogError("declaration", annotation.position, message)
+
+
+def _from_column(finding: Rule, column: int, relation: str, *rest: Constant) -> Rule:
+    """A rule that copies one column of a finding's relation into another relation."""
+    kept, position = Variable("Kept"), finding.position
+    terms = tuple(
+        kept if i == column else Variable(f"_{i}") for i in range(len(finding.head.terms))
+    )
+    return Rule(Atom(relation, (kept, *rest), position), (finding.head._replace(terms=terms),))
 
 
 def _check_finding(rule: Rule, program: Program) -> None:
@@ -113,6 +127,13 @@ def _check_finding(rule: Rule, program: Program) -> None:
     for name in (*shown, *options.get("witness", "").split()):
         if name not in variables:
             raise unknown_name("variable", name, variables, annotation.position)
+    head = names_of(rule.head.terms)
+    for name in (
+        *PLACEHOLDER.findall(options.get("group", "")),
+        *options.get("at", "").split()[1:],
+    ):
+        if name not in head:
+            raise unknown_name("variable of the head", name, head, annotation.position)
 
 
 def test_titles() -> dict[str, str]:

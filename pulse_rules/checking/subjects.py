@@ -1,15 +1,16 @@
 """Reads each document's verdicts and phase graph out of the model."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from ..automaton import Automaton
 from ..datalog.model import Model
 from ..datalog.syntax import Row
 from ..lowering.corpus import Corpus
+from ..lowering.documents import Entry
 from ..results import Status, Subject
 
 _Verdicts = tuple[tuple[str, Status, str], ...]
@@ -18,23 +19,35 @@ SUBJECT_RELATIONS = ("automaton", "examined", "pending", "skipped")
 """What `collect_subjects` needs that can be computed before the findings are known."""
 
 
-def collect_subjects(model: Model, corpus: Corpus) -> dict[int, Subject]:
+class Stray(NamedTuple):
+    """A loop that events name, and that has no manifest. Its path is where it was first seen."""
+
+    id: str | None
+    version: str | None
+    path: str
+    kind: Literal["loop"] = "loop"
+
+
+def collect_subjects(
+    model: Model, corpus: Corpus, strays: Mapping[int, Stray] | None = None
+) -> dict[int, Subject]:
     """By document number."""
+    entries: Mapping[int, Entry | Stray] = {**corpus.entries, **(strays or {})}
     automata = _automata(model, corpus)
-    verdicts = _per_document(model, "verdict", corpus.entries)
+    verdicts = _per_document(model, "verdict", entries)
     degraded = set(model.index("degraded").get((), ()))
     return {
         number: Subject(
             kind=entry.kind,
             id=entry.id,
             version=entry.version,
-            path=entry.document.path,
+            path=entry.path,
             degraded_checks=number in degraded,
             tests=dict(_statuses(verdicts[number])),
             reasons=dict(_reasons(verdicts[number])),
             automaton=automata.get(number),
         )
-        for number, entry in corpus.entries.items()
+        for number, entry in entries.items()
     }
 
 

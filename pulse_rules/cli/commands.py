@@ -1,6 +1,7 @@
 """The commands and their options."""
 
 import os
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import click
@@ -8,13 +9,26 @@ import click
 from ..checking.check import check
 from ..checking.derive import derive
 from ..checking.rulebook import test_titles
-from ..errors import ManifestError
+from ..errors import ManifestError, UsageError
 from ..reporting.finding_text import finding_lines
 from ..reporting.graphs import GRAPH_FORMATS
 from ..reporting.json_report import dumps, report_as_json
 from ..reporting.text import report_lines
+from ..results import Report
 from .output import Exit, palette, write, write_bytes
 
+# A log can have a million faults, and its text report counts and groups them before any example.
+_AUDIT_EXAMPLES = {"text": 5, "json": 100}
+
+_report_format = click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json"]),
+    default="text",
+    help="The report's form.",
+)
+_explain = click.option("--explain", is_flag=True, help="Add each finding's derivation.")
+_strict = click.option("--strict", is_flag=True, help="Fail on warnings too.")
 _tokens = click.option(
     "--tokens", multiple=True, metavar="FILE", help="A registry of vendor tokens. May be repeated."
 )
@@ -46,15 +60,9 @@ def pulse_rules() -> None:
 
 @pulse_rules.command("check")
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "json"]),
-    default="text",
-    help="The report's form.",
-)
-@click.option("--explain", is_flag=True, help="Add each finding's derivation.")
-@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@_report_format
+@_explain
+@_strict
 @click.option(
     "--max-findings",
     type=click.IntRange(min=0),
@@ -82,10 +90,66 @@ def check_command(paths: tuple[str, ...], form: str, **options: Any) -> Exit:
     Example: pulse-rules check loops/ --explain
     """
     report = check(paths, **options)
+    return _deliver(report, form, lambda: report_lines(report, test_titles(), palette()))
+
+
+@pulse_rules.command("audit")
+@click.argument("traces", nargs=-1, required=True, metavar="TRACE...")
+@click.option("--manifests", multiple=True, metavar="PATH", help="The loops. May be repeated.")
+@click.option(
+    "--as-of",
+    metavar="TIME",
+    show_default="the input's latest",
+    help="The time that counts as now.",
+)
+@click.option(
+    "--run-timeout", default="1h", metavar="DURATION", help="How long a run may stay unfinished."
+)
+@click.option("--partial", is_flag=True, help="The log was cut at its start.")
+@click.option(
+    "--emit-violations", metavar="FILE", help="Write every violation there, as CloudEvents."
+)
+@click.option("--memory-limit", metavar="SIZE", help="Spill to disk past this, as in 512MB.")
+@_report_format
+@_explain
+@_strict
+@click.option(
+    "--max-findings",
+    type=click.IntRange(min=0),
+    show_default="5 as text, 100 as JSON",
+    metavar="N",
+    help="Show this many findings of each rule; 0 shows all.",
+)
+@_tokens
+@_schema_path
+@_engine
+def audit_command(
+    traces: tuple[str, ...], form: str, max_findings: int | None, **options: Any
+) -> Exit:
+    """Hold traces to their manifests: T21–T23 and the runtime side of T01–T11.
+
+    Each TRACE is a file, a folder, a glob, or - for standard input. It may hold JSON, JSON Lines,
+    CloudEvents or OTLP/JSON, plain or in gzip or zstd; Parquet; or an os-pulse database.
+
+    Example: pulse-rules audit logs/ --manifests loops/ --as-of 2026-05-01T00:00:00Z
+    """
+    from ..auditing.audit import audit
+    from ..reporting.audit_text import audit_lines
+    from .progress import progress_bar
+
+    if options["emit_violations"] == "-":
+        raise UsageError("--emit-violations needs a file, since the report takes standard output")
+    shown = _AUDIT_EXAMPLES[form] if max_findings is None else max_findings
+    with progress_bar() as progress:
+        report = audit(traces, max_findings=shown, progress=progress, **options)
+    return _deliver(report, form, lambda: audit_lines(report, palette()))
+
+
+def _deliver(report: Report, form: str, text: Callable[[], Iterable[str]]) -> Exit:
     if form == "json":
         write_bytes(dumps(report_as_json(report)))
     else:
-        write(report_lines(report, test_titles(), palette()))
+        write(text())
     if any(finding.test == "input" for finding in report.findings):
         return Exit.BAD_INPUT
     return Exit.OK if report.ok else Exit.FAILED

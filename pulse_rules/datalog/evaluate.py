@@ -1,7 +1,6 @@
 """Evaluates strata on DuckDB: one statement where that is possible, and a loop where it is not."""
 
-from collections.abc import Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Mapping, Set
 from itertools import combinations
 
 import duckdb
@@ -11,18 +10,11 @@ from .builtins import instantiate
 from .model import Model
 from .plan import Scan, plan_body
 from .strata import Stratum
-from .syntax import Atom, Constant, Relation, Rule, names_of
+from .syntax import Aggregate, Atom, Constant, Relation, Rule, Variable, names_of
 
 
 class DuckDBModel(Model):
-    def prepare(self, relations: Iterable[str]) -> None:
-        """DuckDB gives a small statement one core and releases the GIL, so run several."""
-        with ThreadPoolExecutor(self.store.workers) as pool:
-            try:
-                list(pool.map(self.size, relations))
-            except BaseException:
-                self.store.interrupt()
-                raise
+    _is_thread_safe = True
 
     def _derive(self, stratum: Stratum) -> None:
         depth = max(len(stratum.recursive_atoms(rule)) for rule in stratum.rules)
@@ -52,18 +44,24 @@ class DuckDBModel(Model):
         return (
             relation.keep is None
             and all(_exclusive(one.head, other.head) for one, other in combinations(rules, 2))
-            and all(map(self._keeps_every_match, rules))
+            and all(map(self._head_fixes_match, rules))
         )
 
-    def _keeps_every_match(self, rule: Rule) -> bool:
-        """A rule that joins only sets, and drops none of their columns."""
+    def _head_fixes_match(self, rule: Rule) -> bool:
+        """Whether a rule's head, by way of keys, leaves one choice of row for each atom."""
         plan = plan_body(rule.body, self.program.relations)
-        joined = [join for join in plan.joins if isinstance(join, Scan) and join.kind == "inner"]
-        return (
-            bool(joined)
-            and not any(self.program.relations[scan.relation].may_repeat for scan in joined)
-            and plan.bindings.keys() <= names_of(rule.head.terms)
-        )
+        joined = [j.literal for j in plan.joins if isinstance(j, Scan) and j.kind == "inner"]
+        waiting = [atom for i in joined if isinstance(atom := rule.body[i], Atom)]
+        known = names_of(rule.head.terms)
+        while fixed := [atom for atom in waiting if self._is_fixed(atom, known)]:
+            known |= names_of(t for atom in fixed for t in atom.terms if isinstance(t, Variable))
+            waiting = [atom for atom in waiting if atom not in fixed]
+        generated = (a.keys for a in rule.body if isinstance(a, Aggregate) and a.binds_keys)
+        return bool(joined) and not waiting and all(map(known.issuperset, generated))
+
+    def _is_fixed(self, atom: Atom, known: Set[str]) -> bool:
+        key = self.program.relations[atom.relation].key
+        return key is not None and names_of(atom.terms[index] for index in key) <= known
 
     def _recurse(self, relation: Relation, stratum: Stratum) -> None:
         """Linear recursion over one relation is what WITH RECURSIVE does."""

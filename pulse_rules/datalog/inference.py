@@ -167,8 +167,10 @@ class _Scope:
             form = name if reduction.parameter is None else f"{name} X"
             raise DatalogError("syntax", position, f"write this aggregate as `{form} : {{ ... }}`")
         inner = _Scope(self._relations, self._bases)
-        inner.variables = {key: self.variables[key] for key in names_of(aggregate.outer_terms)}
+        given = () if aggregate.binds_keys else names_of(aggregate.outer_terms)
+        inner.variables = {key: self.variables[key] for key in given}
         inner.check_body(aggregate.body)
+        self.variables |= {key: inner.variables[key] for key in aggregate.keys}
         if aggregate.cutoff:
             inner.check_body([Condition(aggregate.cutoff.test, position)])
         result = reduction.result

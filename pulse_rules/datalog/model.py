@@ -1,7 +1,8 @@
 """The facts that a program derives from its inputs, each relation computed on first use."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
+from concurrent.futures import ThreadPoolExecutor
 from threading import Lock
 from typing import NamedTuple
 
@@ -33,6 +34,8 @@ class Limits(NamedTuple):
 
 class Model(ABC):
     """An engine supplies `_derive`. Whichever does, its results are tables in `store`."""
+
+    _is_thread_safe = False
 
     def __init__(
         self,
@@ -73,10 +76,22 @@ class Model(ABC):
                     self._compute(relation)
         return self._sizes[relation]
 
-    def prepare(self, relations: Iterable[str]) -> None:
-        """Compute these relations now. An engine that can, works on several at once."""
-        for relation in relations:
-            self.size(relation)
+    def prepare(
+        self, relations: Iterable[str], report: Callable[[int], object] | None = None
+    ) -> None:
+        """Compute these relations now, and report after each how many are done.
+
+        DuckDB gives a small statement one core and releases the GIL, so several run at once.
+        """
+        with ThreadPoolExecutor(self.store.workers) as pool:
+            try:
+                each = pool.map if self._is_thread_safe else map
+                for done, _ in enumerate(each(self.size, relations), 1):
+                    if report:
+                        report(done)
+            except BaseException:
+                self.store.interrupt()
+                raise
 
     def table(self, relation: str) -> str:
         """The quoted name of a table that holds the relation."""

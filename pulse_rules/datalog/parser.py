@@ -118,9 +118,11 @@ class _Builder(Transformer_NonRecursive[Token, Any]):
     def type_declaration(self, name: Token, base: Token) -> TypeDeclaration:
         return TypeDeclaration(str(name), str(base), self._at(name))
 
-    def input(self, name: Token, columns: tuple[Column, ...], distinct: Token | None) -> Relation:
-        position = self._at(name)
-        return Relation(str(name), columns, position, is_input=True, is_distinct=bool(distinct))
+    def input(
+        self, name: Token, columns: tuple[Column, ...], key: tuple[Token, ...] | None
+    ) -> Relation:
+        names = tuple(map(str, key or ()))
+        return Relation(str(name), columns, self._at(name), is_input=True, declared_key=names)
 
     def derived(self, name: Token, columns: tuple[Column, ...], keep: Token | None) -> Relation:
         return Relation(str(name), columns, self._at(name), keep=keep and str(keep))
@@ -128,7 +130,7 @@ class _Builder(Transformer_NonRecursive[Token, Any]):
     def _sequence(self, *items: object) -> tuple[object, ...]:
         return items
 
-    columns = annotations = body = _sequence
+    columns = key = annotations = body = _sequence
 
     def column(self, name: Token, type_name: Token) -> Column:
         return Column(str(name), str(type_name))

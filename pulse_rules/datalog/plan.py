@@ -62,13 +62,14 @@ class Window(NamedTuple):
 
 
 class Group(NamedTuple):
-    """A join with a reduction of another plan, matched on the variables in `keys`."""
+    """A join with a reduction of another plan, matched on those `keys` that have a value."""
 
     alias: str
     function: str
     value: str | None
     inner: Plan
-    keys: Mapping[str, Expression]
+    keys: Mapping[str, Expression | None]
+    binds_keys: bool
     window: Window | None
     may_repeat: bool
     """Whether the inner plan can give one match twice."""
@@ -93,6 +94,11 @@ def plan_body(
     for index, literal in enumerate(body):
         planner.add(literal, index)
     return planner.finish()
+
+
+def key_column(inner: Plan, variable: str) -> str:
+    """A Group's column for a variable. Variables differ by case and SQL names do not."""
+    return f"v{list(inner.bindings).index(variable)}"
 
 
 def _equal(left: Expression, right: Expression) -> Apply:
@@ -157,14 +163,28 @@ class _Planner:
     def _add_aggregate(self, aggregate: Aggregate, index: int) -> None:
         alias = f"{aggregate.function}#{index}"
         inner = plan_body(aggregate.body, self._relations, bind_wildcards=True)
-        keys = {name: self._bindings[name] for name in aggregate.keys}
+        keys = {name: self._bindings.get(name) for name in aggregate.keys}
+        self._bindings |= {
+            name: Field(alias, key_column(inner, name)) for name in keys if keys[name] is None
+        }
         value = aggregate.value.name if aggregate.value else None
         window = None
         if (cutoff := aggregate.cutoff) is not None:
             window = Window(cutoff.inner.name, cutoff.operator, self._plan.expression(cutoff.outer))
         atoms = (literal for literal in aggregate.body if isinstance(literal, Atom))
-        may_repeat = any(self._relations[atom.relation].may_repeat for atom in atoms)
-        self._joins.append(Group(alias, aggregate.function, value, inner, keys, window, may_repeat))
+        may_repeat = any(self._relations[atom.relation].key is None for atom in atoms)
+        self._joins.append(
+            Group(
+                alias,
+                aggregate.function,
+                value,
+                inner,
+                keys,
+                aggregate.binds_keys,
+                window,
+                may_repeat,
+            )
+        )
         self._bind(aggregate.target, Reduced(alias, aggregate.function))
 
     def _bind(self, variable: Variable, value: Expression) -> None:

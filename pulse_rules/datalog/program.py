@@ -72,6 +72,9 @@ def _declarations(relations: Iterable[Relation], bases: Mapping[str, str]) -> di
         if relation.keep is not None and not (relation.keep in ("min", "max") and columns):
             message = ".keep takes `min` or `max`, and needs a last column to apply it to"
             raise DatalogError("declaration", position, message)
+        for key in relation.declared_key:
+            if key not in (names := [column.name for column in columns]):
+                raise unknown_name("column", key, names, position)
         for column in columns:
             if column.type not in bases:
                 raise unknown_name("type", column.type, bases, position)

@@ -139,7 +139,7 @@ class _Session:
             case Assignment():
                 yield self._computation(literal.value, literal.target)
             case Aggregate():
-                yield self._reduction(literal)
+                yield from self._reduction(literal)
 
     def _atom_goals(self, atom: Atom, *, negated: bool) -> Iterator[Any]:
         terms = list(atom.terms)
@@ -178,7 +178,7 @@ class _Session:
 
         return self._function(evaluate, names, result)
 
-    def _reduction(self, aggregate: Aggregate) -> Any:
+    def _reduction(self, aggregate: Aggregate) -> Iterator[Any]:
         names = sorted(bound_by(aggregate.body))
         helper = f"matches#{next(_serial_numbers)}"
         self.define(Atom(helper, tuple(map(Variable, names)), aggregate.position), aggregate.body)
@@ -186,6 +186,12 @@ class _Session:
         for row in self.ask(helper, len(names)):
             match = dict(zip(names, row, strict=True))
             groups[tuple(match[key] for key in aggregate.keys)].append(match)
+        if aggregate.binds_keys:
+            self._known[f"keys of {helper}"] = set(groups)
+            keys = Atom(
+                f"keys of {helper}", tuple(map(Variable, aggregate.keys)), aggregate.position
+            )
+            yield from self._atom_goals(keys, negated=False)
         given = sorted(names_of(aggregate.outer_terms))
 
         def reduce(*values: Value) -> Any:
@@ -196,7 +202,7 @@ class _Session:
             reduced = [match[aggregate.value.name] if aggregate.value else 1 for match in matches]
             return REDUCTIONS[aggregate.function].python(reduced)
 
-        return self._function(reduce, given, aggregate.target)
+        yield self._function(reduce, given, aggregate.target)
 
     def _function(
         self, function: Callable[..., Value | None], inputs: Sequence[str], result: Term

@@ -48,7 +48,7 @@ def schedule(body: Sequence[Literal]) -> tuple[Literal, ...]:
             for index, literal in enumerate(waiting)
             if (runnable := _runnable(literal, bound)) is not None
         ]
-        if not candidates:
+        if not (candidates := candidates or _generators(waiting, bound)):
             raise _unbound(waiting, bound)
         _, index, chosen = min(candidates, key=lambda candidate: candidate[:2])
         del waiting[index]
@@ -83,6 +83,15 @@ def _runnable(literal: Literal, bound: Set[str]) -> Literal | None:
             if isinstance(target, Variable) and names_of([value]) <= bound:
                 return Assignment(target, value, literal.position)
     return None
+
+
+def _generators(waiting: Sequence[Literal], bound: Set[str]) -> list[tuple[int, int, Literal]]:
+    """The aggregates that can bind all their own keys, for when nothing else can run."""
+    return [
+        (0, index, literal._replace(binds_keys=True))
+        for index, literal in enumerate(waiting)
+        if isinstance(literal, Aggregate) and not literal.cutoff and bound.isdisjoint(literal.keys)
+    ]
 
 
 def _urgency(literal: Literal, bound: Set[str]) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from .builtins import FUNCTIONS, REDUCTIONS, SQL_TYPES
-from .plan import Apply, Expression, Field, Group, Plan, Reduced, Scan
+from .plan import Apply, Expression, Field, Group, Plan, Reduced, Scan, key_column
 from .syntax import Constant, Relation, Value
 
 TableOf = Callable[[Scan], str | None]
@@ -123,14 +123,14 @@ def _conjunction(conditions: Iterable[Expression]) -> str:
 
 
 def _group(group: Group, table_of: TableOf) -> str:
-    # Variables differ by case, and SQL names do not, so number them.
-    names = {name: f"v{index}" for index, name in enumerate(group.inner.bindings)}
+    names = {name: key_column(group.inner, name) for name in group.inner.bindings}
     outputs = (f"{expression(group.inner.bindings[name])} AS {names[name]}" for name in names)
     matches = select(group.inner, outputs, table_of, distinct=group.may_repeat)
     reduction = REDUCTIONS[group.function]
     keys = [names[key] for key in group.keys]
-    tests = [Apply("=", (Field(group.alias, names[k]), outer)) for k, outer in group.keys.items()]
-    join = "JOIN" if reduction.empty is None else "LEFT JOIN"
+    given = {key: outer for key, outer in group.keys.items() if outer is not None}
+    tests = [Apply("=", (Field(group.alias, names[key]), outer)) for key, outer in given.items()]
+    join = "JOIN" if reduction.empty is None or group.binds_keys else "LEFT JOIN"
     over, grouping = "", " GROUP BY ALL HAVING count(*) > 0"
     if (window := group.window) is not None:
         # Reduce each prefix of a group once, then give each outer row the longest that it allows.

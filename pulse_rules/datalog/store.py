@@ -28,6 +28,7 @@ _WORKERS = 8
 _OPTIMISERS = (
     *("filter_pushdown", "join_order", "build_side_probe_side", "join_filter_pushdown"),
     *("unused_columns", "column_lifetime", "statistics_propagation", "top_n"),
+    "cte_inlining",
 )
 
 
@@ -55,6 +56,7 @@ class _Cursor:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.connection = connection.cursor()
         self.optimising = True
+        self.is_in_transaction = False
 
 
 class Store:
@@ -88,8 +90,7 @@ class Store:
         optimise = self.always_optimise or rows_read >= _WORTH_OPTIMISING
         if self._interrupted:
             raise KeyboardInterrupt
-        if (cursor := self._cursors.get(get_ident())) is None:
-            cursor = self._cursors[get_ident()] = _Cursor(self.connection)
+        cursor = self._cursor()
         try:
             if optimise != cursor.optimising:
                 cursor.connection.execute(f"PRAGMA {'enable' if optimise else 'disable'}_optimizer")
@@ -100,6 +101,19 @@ class Store:
             if isinstance(error.__cause__, KeyboardInterrupt):
                 raise KeyboardInterrupt from None
             raise
+
+    def begin(self) -> None:
+        """Keep this thread's inserts in one transaction, which spares DuckDB a copy of each."""
+        if not (cursor := self._cursor()).is_in_transaction:
+            cursor.connection.begin()
+            cursor.is_in_transaction = True
+
+    def commit(self) -> None:
+        """End every thread's transaction. None may be running a statement."""
+        for cursor in self._cursors.values():
+            if cursor.is_in_transaction:
+                cursor.connection.commit()
+                cursor.is_in_transaction = False
 
     def create(
         self, table: str, query: str, reads: Iterable[str] = (), parameters: Parameters = ()
@@ -139,3 +153,8 @@ class Store:
         if rows and list in map(type, rows[0]):
             return [tuple(tuple(v) if isinstance(v, list) else v for v in row) for row in rows]
         return rows
+
+    def _cursor(self) -> _Cursor:
+        if (cursor := self._cursors.get(get_ident())) is None:
+            cursor = self._cursors[get_ident()] = _Cursor(self.connection)
+        return cursor

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
@@ -86,6 +86,8 @@ class Aggregate(NamedTuple):
     position: Position
     keys: tuple[str, ...] = ()
     cutoff: Cutoff | None = None
+    binds_keys: bool = False
+    """Nothing else binds the keys, so they range over the groups that have a match."""
 
     @property
     def outer_terms(self) -> tuple[Term, ...]:
@@ -130,12 +132,16 @@ class Relation(NamedTuple):
     position: Position
     is_input: bool = False
     keep: str | None = None
-    is_distinct: bool = False
-    """An input that promises to give no row twice."""
+    declared_key: tuple[str, ...] = ()
+    """For an input: columns in which no two of its rows are alike."""
 
     @property
-    def may_repeat(self) -> bool:
-        return self.is_input and not self.is_distinct
+    def key(self) -> Sequence[int] | None:
+        """The columns that tell its rows apart. None for an input that may give a row twice."""
+        if not self.is_input:
+            return range(len(self.columns) - bool(self.keep))
+        key = [i for i, column in enumerate(self.columns) if column.name in self.declared_key]
+        return key or None
 
 
 class TypeDeclaration(NamedTuple):

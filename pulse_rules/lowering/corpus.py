@@ -1,55 +1,61 @@
 """Reads, validates and lowers a whole set of documents into one set of facts."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from ..datalog.packed import PackedRows
 from ..datalog.syntax import Row
 from ..errors import InputError
-from ..reading.inputs import Finder, Input
+from ..reading.inputs import Finder, Input, Target
 from ..reading.source import Origin, locate
 from ..results import Location
 from ..tokens.registry import Registry
-from ..validation.schema import Schema
-from .documents import Entry, lower_document
+from .documents import Entry, Settings, lower_document
 from .facts import Facts, pack
 from .shards import lower_targets
 from .tokens import lower_registry
 
 
 class Corpus:
-    def __init__(self, tokens: Input = (), schema: Schema | None = None) -> None:
+    def __init__(self, tokens: Input, settings: Settings) -> None:
         self.facts: dict[str, PackedRows] = {}
         self.entries: dict[int, Entry] = {}
         """By document number, in the order read."""
         self.errors: list[InputError] = []
         self.passed_over = 0
         self._finder = Finder()
-        self._own_schema = schema
+        self._settings = settings
         self._origins: dict[int | None, dict[tuple[str, Row], Origin]] = {}
-        self._registry = Registry()
-        self._registry.read(self._finder.find(tokens))
+        self.registry = Registry()
+        self.registry.read(self._finder.find(tokens))
 
     def read(
         self, inputs: Input, jobs: int = 1, while_waiting: Callable[[], object] | None = None
     ) -> None:
+        self.add(self._finder.find(inputs), jobs, while_waiting)
+
+    def add(
+        self,
+        targets: Sequence[Target],
+        jobs: int = 1,
+        while_waiting: Callable[[], object] | None = None,
+    ) -> None:
         first_number = max(self.entries, default=-1) + 1
-        targets = self._finder.find(inputs)
-        for shard in lower_targets(targets, first_number, self._own_schema, jobs, while_waiting):
+        for shard in lower_targets(targets, first_number, self._settings, jobs, while_waiting):
             self.entries |= shard.entries
             self.errors += shard.errors
             self.passed_over += shard.passed_over
             for registry in shard.registries:
-                self._registry.add(registry.document, registry.value)
+                self.registry.add(registry.document, registry.value)
             for relation, rows in shard.facts.items():
                 if self.facts.setdefault(relation, rows) is not rows:
                     self.facts[relation].merge(rows)
 
     def finish(self) -> None:
         """Lower the registry, which any of the files may have added to."""
-        self.errors += self._registry.finish()
+        self.errors += self.registry.finish()
         facts: Facts = defaultdict(list)
-        lower_registry(facts, self._registry)
+        lower_registry(facts, self.registry)
         pack(facts, self.facts)
 
     def locate(self, relation: str, row: Row) -> Location:
@@ -61,10 +67,10 @@ class Corpus:
         if number not in self._origins:
             facts: Facts = defaultdict(list)
             if number is None:
-                lower_registry(facts, self._registry)
+                lower_registry(facts, self.registry)
             else:
                 entry = self.entries[number]
-                lower_document(facts, number, entry, entry.document.reread(), self._own_schema)
+                lower_document(facts, number, entry, entry.document.reread(), self._settings)
             self._origins[number] = {
                 (name, each[:-1]): each[-1] for name, rows in facts.items() for each in rows[::-1]
             }

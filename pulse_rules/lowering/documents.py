@@ -10,6 +10,7 @@ from ..validation.faults import Fault
 from ..validation.schema import MANIFEST_SCHEMA, Schema, bundled, readable_shape
 from .facts import Facts
 from .loops import lower_loop
+from .phases import lower_runtime_fields
 
 
 class Entry(NamedTuple):
@@ -29,24 +30,29 @@ class Entry(NamedTuple):
         return cls("loop", _text(fields.get("loop_id")), *rest)
 
     @property
+    def path(self) -> str:
+        return self.document.path
+
+    @property
     def name(self) -> str:
-        return self.id or self.document.path
+        return self.id or self.path
 
 
-def lower_document(
-    facts: Facts, number: int, entry: Entry, value: Any, own_schema: Schema | None
-) -> None:
+class Settings(NamedTuple):
+    own_schema: Schema | None = None
+    for_audit: bool = False
+
+
+def lower_document(facts: Facts, number: int, entry: Entry, value: Any, settings: Settings) -> None:
     """Raises InputError, possibly after adding some facts, if the document is over a limit."""
     if entry.kind == "choreography":
         _lower_choreography(facts, number, entry.document, value)
     else:
-        _lower_manifest(facts, number, entry, value, own_schema)
+        _lower_manifest(facts, number, entry, value, settings)
 
 
-def _lower_manifest(
-    facts: Facts, m: int, entry: Entry, value: Any, own_schema: Schema | None
-) -> None:
-    root, fields = (entry.document,), _fields(value)
+def _lower_manifest(facts: Facts, m: int, entry: Entry, value: Any, settings: Settings) -> None:
+    root, fields, own_schema = (entry.document,), _fields(value), settings.own_schema
     if len(_list(fields.get("phases"))) > limits.PHASES.most:
         raise limits.PHASES.exceeded(locate((root, "phases")))
     facts["manifest"].append((m, root))
@@ -61,6 +67,8 @@ def _lower_manifest(
         facts["unreadable_field"] += (_fault_row(m, fault, entry.document) for fault in faults)
     else:
         lower_loop(facts, m, value, root)
+        if settings.for_audit:
+            lower_runtime_fields(facts, m, value["phases"], root)
 
 
 def _fault_row(m: int, fault: Fault, document: Document) -> tuple[object, ...]:

@@ -9,6 +9,7 @@ from .facts import Facts
 from .values import alternatives
 
 _LONGEST_MS = 1e300
+_MOST_RETRIES = 2**62
 _NOTED_FIELDS = ("on_failure", "policy_check", "invariant")
 _TYPED_PORTS = (("inputs", "tokens"), ("inputs", "substrates"), ("outputs", "tokens"))
 
@@ -48,6 +49,19 @@ def lower_phases(
         facts["lists_successors"].append((m, first_successors))
     if (origin := first_successors or _first_typed_field(phases, root)) is not None:
         facts["typed"].append((m, origin))
+
+
+def lower_runtime_fields(facts: Facts, m: int, phases: list[dict[str, Any]], root: Origin) -> None:
+    for index, phase in enumerate(phases):
+        at, name = (root, "phases", index), phase["id"]
+        if "effects" in phase:
+            facts["declares_effects"].append((m, name, (at, "effects")))
+        for field in ("on_failure", "custom_kind"):
+            if field in phase:
+                facts[field].append((m, name, phase[field], (at, field)))
+        if "max_retries" in phase:
+            retries = int(min(max(phase["max_retries"], 0), _MOST_RETRIES))
+            facts["max_retries"].append((m, name, retries, (at, "max_retries")))
 
 
 def _first_typed_field(phases: list[dict[str, Any]], root: Origin) -> Origin | None:

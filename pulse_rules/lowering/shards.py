@@ -11,8 +11,7 @@ from ..errors import InputError
 from ..reading.discovery import Found
 from ..reading.documents import STANDARD_INPUT
 from ..reading.inputs import Item, Target, read_target
-from ..validation.schema import Schema
-from .documents import Entry, lower_document
+from .documents import Entry, Settings, lower_document
 from .facts import Facts, discard, pack
 
 # Few enough that their rows are still in the processor's cache when they are packed.
@@ -25,7 +24,7 @@ _NUMBERS_PER_SHARD = 2**32
 class Shard:
     """What some consecutive files came to. Its documents are numbered from `first_number`."""
 
-    def __init__(self, targets: Sequence[Target], first_number: int, schema: Schema | None) -> None:
+    def __init__(self, targets: Sequence[Target], first_number: int, settings: Settings) -> None:
         self.facts: dict[str, PackedRows] = {}
         self.entries: dict[int, Entry] = {}
         self.registries: list[Item] = []
@@ -41,15 +40,15 @@ class Shard:
                 elif item.kind == "registry":
                     self.registries.append(item)
                 else:
-                    self._lower(batch, first_number + len(self.entries), item, schema)
+                    self._lower(batch, first_number + len(self.entries), item, settings)
                     if len(targets) >= _MANY_FILES:
                         item.document.source.release()
         pack(batch, self.facts)
 
-    def _lower(self, batch: Facts, number: int, item: Item, schema: Schema | None) -> None:
+    def _lower(self, batch: Facts, number: int, item: Item, settings: Settings) -> None:
         entry = Entry.of(item)
         try:
-            lower_document(batch, number, entry, item.value, schema)
+            lower_document(batch, number, entry, item.value, settings)
         except InputError as error:
             discard(batch, number)
             self.errors.append(error)
@@ -62,7 +61,7 @@ class Shard:
 def lower_targets(
     targets: Sequence[Target],
     first_number: int,
-    schema: Schema | None,
+    settings: Settings,
     jobs: int,
     while_waiting: Callable[[], object] | None = None,
 ) -> list[Shard]:
@@ -72,7 +71,7 @@ def lower_targets(
     """
     count = min(jobs, len(targets) // _MANY_FILES)
     if count < 2 or not _can_fork(targets):
-        return [Shard(targets, first_number, schema)]
+        return [Shard(targets, first_number, settings)]
 
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
@@ -82,7 +81,7 @@ def lower_targets(
         (
             targets[bounds[index] : bounds[index + 1]],
             first_number + index * _NUMBERS_PER_SHARD,
-            schema,
+            settings,
         )
         for index in range(count)
     )

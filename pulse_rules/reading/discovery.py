@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -21,7 +21,11 @@ class Found(NamedTuple):
 
 
 class Search:
-    def __init__(self) -> None:
+    def __init__(self, suits: Callable[[str], bool]) -> None:
+        """`suits` tells by its name whether a file in a folder is worth reading."""
+        self._suits: Callable[[str], bool] = lambda name: (
+            suits(name) and not name.startswith(_DROPPINGS)
+        )
         self._seen: set[str] = set()
         self._named: set[str] = set()
 
@@ -38,7 +42,7 @@ class Search:
             yield InputError("unreadable-file", "no file matches this pattern", Location(path))
         for match in matches:
             is_folder = os.path.isdir(match)
-            if is_folder or _is_candidate(os.path.basename(match)) or not path.endswith("*"):
+            if is_folder or self._suits(os.path.basename(match)) or not path.endswith("*"):
                 yield from self._visit(match, _identity(match), is_folder)
 
     def _visit(self, path: str, identity: str, is_folder: bool) -> Iterator[Found | InputError]:
@@ -52,7 +56,7 @@ class Search:
                 yield Found(path, identity in self._named or _is_ours(os.path.basename(path)))
                 continue
             try:
-                waiting += sorted(_children(path, identity), reverse=True)
+                waiting += sorted(_children(path, identity, self._suits), reverse=True)
             except OSError as error:
                 message = f"cannot read this folder: {error.strerror}"
                 yield InputError("unreadable-file", message, Location(path))
@@ -74,12 +78,14 @@ def _glob(pattern: str) -> Iterator[str]:
     for identity, folder in waiting:
         yield from _glob(rest if folder == "." else os.path.join(glob.escape(folder), rest))
         with suppress(OSError):
-            for path, real, is_folder in sorted(_children(folder, identity)):
+            for path, real, is_folder in sorted(_children(folder, identity, lambda _: False)):
                 if is_folder and folders.setdefault(real, path) is path:
                     waiting.append((real, path))
 
 
-def _children(folder: str, identity: str) -> Iterator[tuple[str, str, bool]]:
+def _children(
+    folder: str, identity: str, suits: Callable[[str], bool]
+) -> Iterator[tuple[str, str, bool]]:
     with os.scandir(folder) as entries:
         for entry in entries:
             is_link = entry.is_symlink()
@@ -93,7 +99,7 @@ def _children(folder: str, identity: str) -> Iterator[tuple[str, str, bool]]:
                     if is_link
                     else entry.is_file()
                 )
-                wanted = readable and _is_candidate(entry.name)
+                wanted = readable and suits(entry.name)
             if wanted:
                 real = (
                     _identity(entry.path)
@@ -111,6 +117,5 @@ def _is_ours(name: str) -> bool:
     return ".pulse." in name.lower()
 
 
-def _is_candidate(name: str) -> bool:
-    suits = name.lower().endswith(JSON_SUFFIXES + YAML_SUFFIXES) or _is_ours(name)
-    return suits and not name.startswith(_DROPPINGS)
+def may_hold_documents(name: str) -> bool:
+    return name.lower().endswith(JSON_SUFFIXES + YAML_SUFFIXES) or _is_ours(name)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from ..errors import InputError
-from .discovery import Found, Search
+from .discovery import Found, Search, may_hold_documents
 from .documents import Kind, kind_of, read_file, read_value
 from .parsed import Parsed
 from .source import Document
@@ -27,7 +27,7 @@ class Finder:
     """Finds each file once, however many times and ways it is named."""
 
     def __init__(self) -> None:
-        self._search = Search()
+        self._search = Search(may_hold_documents)
         self._values = 0
 
     def find(self, inputs: Input) -> list[Target]:

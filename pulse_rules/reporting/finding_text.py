@@ -29,6 +29,8 @@ def finding_lines(finding: Finding, paint: Palette) -> Iterator[str]:
         shown = None
         for place, label in places:
             if place._excerpt is None:
+                if label and place is not finding.location:
+                    yield f"{margin} = {label}: {visible(str(place))}"
                 continue
             if shown != (line := (place.line, place._excerpt.text)):
                 number = paint(str(place.line).rjust(len(margin)), "blue")
@@ -38,9 +40,13 @@ def finding_lines(finding: Finding, paint: Palette) -> Iterator[str]:
             indent, underline = _underline(place, sign)
             yield f"{margin} {bar} {indent}{paint(f'{underline} {label}'.rstrip(), tint)}"
 
+    if trace_id := finding.witness.get("trace_id"):
+        yield f"{margin} = trace: {visible(str(trace_id))}"
     if isinstance(run := finding.witness.get("run"), list):
         note = f"   ({finding._run_note})" if finding._run_note else ""
-        yield f"{margin} = run: {visible(_run(run) + note)}"
+        position = finding.witness.get("position")
+        earlier = position - len(run) if isinstance(position, int) else 0
+        yield f"{margin} = run: {visible(_run(run, earlier) + note)}"
     if finding.help:
         yield f"{margin} = help: {visible(finding.help)}"
     if finding.derivation:
@@ -55,7 +61,10 @@ def _underline(place: Location, sign: str) -> tuple[str, str]:
     return " " * indent, sign * max(length, 1)
 
 
-def _run(phases: Sequence[str]) -> str:
+def _run(phases: Sequence[str], earlier: int) -> str:
+    if earlier:
+        shown = phases[-_LONGEST_RUN // 2 :]
+        phases = [f"({earlier + len(phases) - len(shown):,} earlier)", *shown]
     if len(phases) > _LONGEST_RUN:
         half = _LONGEST_RUN // 2
         phases = [*phases[:half], f"({len(phases) - 2 * half} more)", *phases[-half:]]

@@ -5,6 +5,7 @@ from typing import Any
 
 import orjson
 
+from ..audit_results import AuditedLoop, AuditReport, Deviation, OpenItem, TraceCounts
 from ..results import DerivationStep, Finding, Location, Premise, Report, Subject
 
 REPORT_VERSION = 1
@@ -26,7 +27,38 @@ def report_as_json(report: Report) -> dict[str, Any]:
         "counts": dict(report.counts),
         "findings": list(map(_finding, report.findings)),
         "passed_over": report.passed_over,
+        **(_audit(report) if isinstance(report, AuditReport) else {}),
     }
+
+
+def _audit(report: AuditReport) -> dict[str, Any]:
+    return {
+        "now": report.now,
+        "events": dict(vars(report.events)),
+        "traces": _traces(report.traces),
+        "deviations": list(map(_with_first, report.deviations)),
+        "unread_fields": dict(report.unread_fields),
+    }
+
+
+def _audited_loop(loop: AuditedLoop) -> dict[str, Any]:
+    return {
+        "has_manifest": loop.has_manifest,
+        "events": loop.events,
+        "traces": _traces(loop.traces),
+        "counts": dict(loop.counts),
+        "pending": list(map(_with_first, loop.pending)),
+        "unexercised_phases": list(loop.unexercised_phases),
+        "unexercised_edges": list(map(list, loop.unexercised_edges)),
+    }
+
+
+def _traces(traces: TraceCounts) -> dict[str, Any]:
+    return {**vars(traces), "conforming_share": traces.conforming_share}
+
+
+def _with_first(group: Deviation | OpenItem) -> dict[str, Any]:
+    return {**vars(group), "first": _location(group.first)}
 
 
 def _subject(subject: Subject) -> dict[str, Any]:
@@ -42,6 +74,7 @@ def _subject(subject: Subject) -> dict[str, Any]:
         **({"session_type_too_large": True} if too_large else {}),
         "tests": dict(subject.tests),
         "reasons": dict(subject.reasons),
+        **(_audited_loop(subject) if isinstance(subject, AuditedLoop) else {}),
     }
 
 

@@ -41,13 +41,32 @@ def _subject_lines(
     if subject.automaton:
         yield f"  session type: {visible(session_type_text(subject.automaton))}"
     if titles is None:
-        for status, colour in _STATUS_COLOURS.items():
-            if tests := [test for test, result in subject.tests.items() if result == status]:
-                yield f"  {paint(status.ljust(7), colour)}  {_ranges(tests)}"
+        yield from status_lines(subject, paint)
         return
     for test, status in subject.tests.items():
         shown, reason = paint(status, _STATUS_COLOURS[status]), subject.reasons.get(test, "")
         yield f"  {test} {titles[test]:<17}{shown}{' ' * (9 - len(status))}{reason}".rstrip()
+
+
+def status_lines(subject: Subject, paint: Palette) -> Iterator[str]:
+    for status, colour in _STATUS_COLOURS.items():
+        if tests := [test for test, result in subject.tests.items() if result == status]:
+            yield f"  {paint(status.ljust(7), colour)}  {_ranges(tests)}"
+
+
+def totals_by_severity(report: Report) -> list[str]:
+    totals = Counter[str]()
+    for rule, severity in _severities(report).items():
+        totals[severity] += report.counts[rule]
+    return [counted(totals[severity], severity) for severity in SEVERITY_COLOURS]
+
+
+def verdict_word(report: Report, paint: Palette) -> str:
+    return paint("ok", "green", bold=True) if report.ok else paint("not ok", "red", bold=True)
+
+
+def _severities(report: Report) -> dict[str, str]:
+    return {finding.rule: finding.severity for finding in report.findings}
 
 
 def _ranges(tests: list[str]) -> str:
@@ -59,10 +78,8 @@ def _ranges(tests: list[str]) -> str:
 
 def _summary_lines(report: Report, is_large: bool, paint: Palette) -> Iterator[str]:
     shown = Counter(finding.rule for finding in report.findings)
-    severities = {finding.rule: finding.severity for finding in report.findings}
-    totals = Counter[str]()
+    severities = _severities(report)
     for rule, count in report.counts.items():
-        totals[severities[rule]] += count
         if is_large or count > shown[rule]:
             cut = f" ({shown[rule]} shown; --max-findings 0 shows all)" * (count > shown[rule])
             yield f"{count:>7,}  {paint(rule, SEVERITY_COLOURS[severities[rule]])}{cut}"
@@ -74,8 +91,7 @@ def _summary_lines(report: Report, is_large: bool, paint: Palette) -> Iterator[s
         parts.append(f"{failed:,} failed")
     if degraded := sum(subject.degraded_checks for subject in report.subjects):
         parts.append(f"{degraded:,} degraded")
-    parts += (counted(totals[severity], severity) for severity in SEVERITY_COLOURS)
+    parts += totals_by_severity(report)
     if report.passed_over:
         parts.append(f"{counted(report.passed_over, 'other file')} passed over")
-    verdict = paint("ok", "green", bold=True) if report.ok else paint("not ok", "red", bold=True)
-    yield f"{verdict}: {', '.join(parts)}"
+    yield f"{verdict_word(report, paint)}: {', '.join(parts)}"

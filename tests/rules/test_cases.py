@@ -10,7 +10,7 @@ from ..builders import ROOT
 from . import declaration_cases, graph_cases, token_cases
 
 CASES = declaration_cases.CASES | graph_cases.CASES | token_cases.CASES
-RULE_NAMES = sorted(kind.rule for kind in load_rulebook().kinds.values())
+RULE_NAMES = sorted(k.rule for k in load_rulebook().kinds.values() if not k.is_about_event)
 
 
 @pytest.mark.parametrize("name", CASES)

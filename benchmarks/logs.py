@@ -1,0 +1,85 @@
+"""Seeded logs for the audit benchmarks: interleaved traces of one loop, about 200 bytes an event."""
+
+import json
+import random
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+_AT_ONCE = 50
+_START = datetime(2026, 4, 10, tzinfo=UTC)
+
+
+def _phase(name: str, kind: str, successors: str, calls: str, **fields: Any) -> dict[str, Any]:
+    effects = {"mutates": calls.split()}
+    return {
+        "id": name,
+        "kind": kind,
+        "successors": successors.split(),
+        "effects": effects,
+        **fields,
+    }
+
+
+MANIFEST = {
+    "pulse_protocol_version": "0.2",
+    "loop_id": "acme.triage",
+    "version": "1.0.0",
+    "phases": [
+        _phase(
+            *("fetch", "retrieve", "decide", "memory.retrieve_context"),
+            outputs={"tokens": ["TopologyContext"]},
+            on_failure="retry",
+            max_retries=2,
+        ),
+        _phase("decide", "route", "weigh apply", "policy.check_policy"),
+        _phase("weigh", "learn", "apply", "memory.topology_analyze"),
+        _phase("apply", "act", "learn", "memory.store_node", outputs={"tokens": ["OutcomeSignal"]}),
+        _phase("learn", "learn", "tidy", "memory.learn_from_outcome"),
+        _phase("tidy", "consolidate", "fetch", "memory.consolidate"),
+    ],
+    "closure": {"from_phase": "tidy", "to_phase": "fetch"},
+    "cadence": {"type": "manual"},
+    "substrates": dict.fromkeys(("memory", "policy", "audit", "auth"), "mem://a"),
+    "invariants": {},
+}
+_CALLS = {phase["id"]: phase["effects"]["mutates"] for phase in MANIFEST["phases"]}
+
+
+def _run(number: int, rng: random.Random, is_faulty: bool) -> Iterator[dict[str, Any]]:
+    context = [{"token": "TopologyContext", "id": f"c{number}"}]
+    outcome = [{"token": "OutcomeSignal", "id": f"o{number}"}]
+    steps: list[dict[str, Any]] = [
+        *[{"phase_id": "fetch", "status": "error"}] * (rng.random() < 0.02),
+        {"phase_id": "fetch", "emitted": context},
+        {"phase_id": "decide", "consumed": context},
+        *[{"phase_id": "weigh"}] * (rng.random() < 0.3),
+        {"phase_id": "apply", "emitted": outcome},
+        {"phase_id": "learn", "consumed": outcome},
+        {"phase_id": "tidy"},
+    ]
+    if is_faulty:
+        del steps[rng.randrange(len(steps))]
+    for seq, step in enumerate(steps):
+        where = {"trace_id": f"t-{number:08x}", "loop_id": "acme.triage", "seq": seq}
+        yield {**where, "consumed": [], "emitted": [], "calls": _CALLS[step["phase_id"]], **step}
+
+
+def events(faulty: float = 0) -> Iterator[dict[str, Any]]:
+    rng, runs, started = random.Random(0), [], 0
+    for tick in range(2**62):
+        while len(runs) < _AT_ONCE:
+            runs.append(_run(started := started + 1, rng, rng.random() < faulty))
+        if (event := next(runs[index := rng.randrange(_AT_ONCE)], None)) is None:
+            del runs[index]
+            continue
+        moment = (_START + timedelta(milliseconds=10 * tick)).isoformat(timespec="milliseconds")
+        yield {**event, "time": moment.replace("+00:00", "Z")}
+
+
+def write_log(path: Path, size: int, faulty: float = 0) -> None:
+    with path.open("w") as file:
+        for event in islice(events(faulty), size):
+            file.write(json.dumps(event, separators=(",", ":")) + "\n")

@@ -1,0 +1,35 @@
+-- Sets aside what is not an event. An event with one unreadable token is unreadable as a whole.
+
+CREATE TABLE distinct_call AS
+SELECT DISTINCT activity, coalesce(call::VARCHAR, 'null') AS call
+FROM (SELECT activity, unnest(calls) AS call FROM logged WHERE fault IS NULL AND shape IS NULL);
+
+CREATE TABLE fault AS
+SELECT DISTINCT ON (event) * FROM (
+    SELECT event, fault, NULL::VARCHAR AS list, NULL::INT AS place, found
+    FROM logged WHERE fault != '#foreign'
+    UNION ALL
+    SELECT event, 'calls', NULL, NULL, left(to_json(calls), 200)
+    FROM logged JOIN (FROM distinct_call WHERE NOT starts_with(call, '"')) USING (activity)
+    WHERE list_contains(list_transform(calls, lambda c: coalesce(c::VARCHAR, 'null')), call)
+        AND fault IS NULL AND shape IS NULL
+    UNION ALL
+    SELECT
+        event, mention.fault, if(is_emitted, 'emitted', 'consumed'), place,
+        left(coalesce(if(is_emitted, emitted, consumed)[place + 1], 'null'), 200)
+    FROM mention JOIN logged USING (event)
+    WHERE mention.fault != '#foreign' AND logged.shape IS NULL
+)
+ORDER BY ALL;
+
+CREATE TABLE signal_row AS
+SELECT event, coalesce(raw ->> 'delivered_to', '') AS addressee, delivered_at_ns(raw) AS delivered_at
+FROM logged WHERE shape = 'signals';
+
+CREATE TABLE dropped(event BIGINT, reason VARCHAR);
+
+INSERT INTO dropped SELECT event, 'foreign' FROM logged WHERE fault = '#foreign';
+INSERT INTO dropped SELECT NULL, 'foreign' FROM mention WHERE fault = '#foreign';
+
+DELETE FROM logged WHERE shape IS NOT NULL OR fault IS NOT NULL OR event IN (SELECT event FROM fault);
+DELETE FROM mention WHERE fault IS NOT NULL OR event IN (SELECT event FROM fault);

@@ -1,0 +1,15 @@
+-- The order of events, as facts. A trace is numbered by its first event.
+
+CREATE TABLE ordered AS
+SELECT
+    event, activity, coalesce(time, -1) AS time,
+    first_value(event) OVER trace AS trace,
+    row_number() OVER trace AS position,
+    lag(event) OVER trace AS previous,
+    lag(activity) OVER trace AS previous_activity,
+    lead(event) OVER trace IS NULL AS is_last,
+    CASE WHEN position = 1 THEN trace_id END AS trace_id
+FROM sortable
+WINDOW trace AS (
+    PARTITION BY trace_id, loop_id ORDER BY seq_key, time_key, event ROWS UNBOUNDED PRECEDING
+)

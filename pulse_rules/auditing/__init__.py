@@ -1,0 +1,1 @@
+"""`audit`: runs the rules over traces, and gathers what they found."""

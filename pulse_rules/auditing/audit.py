@@ -1,0 +1,88 @@
+"""`audit`: from traces and manifests to a report."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from contextlib import ExitStack
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, Any
+
+from ..audit_results import AuditReport
+from ..checking.check import findings_limit, nothing_to_check, open_corpus
+from ..checking.rulebook import load_rulebook
+from ..datalog.engines import Engine
+from ..errors import UsageError
+from ..reading.inputs import Input
+
+if TYPE_CHECKING:
+    from ..traces.sources import Traces
+    from .session import Progress
+
+
+def audit(
+    traces: Traces,
+    manifests: Input = (),
+    *,
+    tokens: Input = (),
+    schema_path: str | os.PathLike[str] | None = None,
+    as_of: str | float | datetime | None = None,
+    run_timeout: str | float | timedelta = "1h",
+    partial: bool = False,
+    emit_violations: str | os.PathLike[str] | Callable[[dict[str, Any]], object] | None = None,
+    memory_limit: str | int | None = None,
+    engine: Engine = "duckdb",
+    explain: bool = False,
+    max_findings: int = 100,
+    strict: bool = False,
+    progress: Progress | None = None,
+) -> AuditReport:
+    """Hold traces to their manifests: T21–T23, and the runtime side of T01–T11.
+
+    Args:
+        traces: a file, a folder, a glob, an iterable of events as dicts, or a list of these.
+        manifests: the loops, as `check` takes them. An os-pulse database brings its own.
+        as_of: the time that counts as now, in place of the input's latest.
+        run_timeout: how long a run may stay unfinished, as `15m`, seconds or a timedelta.
+        partial: the log was cut at its start.
+        emit_violations: a file to write each violation to as a CloudEvent, or a function to call.
+        memory_limit: as `512MB` or bytes. Past it, the work spills to a temporary folder.
+        progress: called with a stage's name, the work done and all of its work.
+
+    The other arguments are those of `check`.
+
+    Raises:
+        UsageError: if there is no event, or an option cannot be read. A bad line is a finding.
+    """
+    # Imported late, because they need DuckDB and a plain `check` loads that while it waits.
+    from ..traces.lower import prepare
+    from .options import duration_ns, time_ns
+    from .session import Clock, Session
+    from .violations import emit, file_sink
+    from .workspace import open_workspace
+
+    limit, timeout = findings_limit(max_findings), duration_ns(run_timeout)
+    corpus = open_corpus(tokens, schema_path, for_audit=True)
+    corpus.read(manifests)
+    if manifests and not corpus.entries and not corpus.errors:
+        raise nothing_to_check(corpus)
+    rulebook = load_rulebook()
+    with open_workspace(rulebook.program, memory_limit) as workspace, ExitStack() as outputs:
+        prepare(workspace.store)
+        clock = Clock(None if as_of is None else time_ns(as_of, workspace.store), timeout, partial)
+        # Opened first, so that a path which cannot be written costs no audit.
+        path, sink = None, emit_violations
+        if sink is not None and not callable(sink):
+            sink = outputs.enter_context(file_sink(path := os.fspath(sink)))
+        session = Session(traces, corpus, clock, rulebook, workspace, engine, progress or _silent)
+        inputs = [*session.sources.files, *(entry.path for entry in corpus.entries.values())]
+        if path is not None and os.path.realpath(path) in map(os.path.realpath, inputs):
+            raise UsageError(f"{path} is an input, and would be overwritten by the violations")
+        report = session.report(limit, explain, strict)
+        if sink is not None:
+            emit(session.violations(), sink)
+        return report
+
+
+def _silent(stage: str, done: int, total: int) -> None:
+    pass

@@ -1,0 +1,96 @@
+"""Findings about events, worded from the rule that fired but not yet placed in a file."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from hashlib import blake2b
+from typing import NamedTuple
+
+from ..checking.rulebook import FindingKind, Rulebook
+from ..checking.wording import Wording, word
+from ..datalog.model import Model
+from ..datalog.proofs import Fact, Proofs, Step
+from ..datalog.sql import quote
+from ..datalog.syntax import Value, variables_of
+from .events import Event, Mention, fetch_events, fetch_mentions
+
+_DRAFTS_PER_BATCH = 20_000
+_NUMBERED = frozenset({"Event", "Mention"})
+
+
+class Draft(NamedTuple):
+    fact: Fact
+    kind: FindingKind
+    step: Step
+    wording: Wording
+    number: int
+    event: Event
+    mention: Mention | None
+    digest: bytes
+    """The same in every audit that finds this fault, whatever the order or container of its log."""
+
+
+def drafts_of(
+    relation: str, rulebook: Rulebook, model: Model, names: Mapping[int, str], limit: int | None
+) -> Iterator[Draft]:
+    """In the order in which their events were read. `names` names each subject."""
+    kind, twins = rulebook.kinds[relation], Counter[bytes]()
+    for facts in _batches(relation, model, limit):
+        proofs = Proofs(model, facts, "rule")
+        steps = [proofs.steps[fact] for fact in facts]
+        events = fetch_events(model.store, (number_in(step, "Event") for step in steps))
+        with_mention = (step for step in steps if "Mention" in step.bindings)
+        mentions = fetch_mentions(model.store, (number_in(s, "Mention") for s in with_mention))
+        for fact, step in zip(facts, steps, strict=True):
+            number = number_in(step, "Event")
+            event = events[number]
+            mention = mentions[number_in(step, "Mention")] if "Mention" in step.bindings else None
+            subject, *head = (variable.name for variable in variables_of(step.rule.head.terms))
+            values = {**step.bindings, subject: names[number_in(step, subject)]}
+            particulars = [values[name] for name in head if name not in _NUMBERED]
+            digest = _digest(kind.rule, _identity(event), mention and mention[1:], particulars)
+            twins[digest] += 1
+            digest = _digest(digest, twins[digest])
+            wording = _tidied(word(step.rule, values, _NUMBERED), event)
+            yield Draft(fact, kind, step, wording, number, event, mention, digest)
+
+
+def number_in(step: Step, variable: str) -> int:
+    number = step.bindings[variable]
+    assert isinstance(number, int)
+    return number
+
+
+def _batches(relation: str, model: Model, limit: int | None) -> Iterator[Sequence[Fact]]:
+    size = min(model.size(relation), limit or model.size(relation))
+    if not size:
+        return
+    subject, *rest = (quote(column.name) for column in model.program.relations[relation].columns)
+    ordering = ", ".join([*rest, subject])
+    first = f"SELECT * FROM {model.table(relation)} ORDER BY {ordering} LIMIT {size}"
+    model.store.create(
+        "#page", f'SELECT row_number() OVER (ORDER BY {ordering}) AS "#", * FROM ({first})'
+    )
+    for start in range(0, size, _DRAFTS_PER_BATCH):
+        page = f'FROM "#page" WHERE "#" > {start} AND "#" <= {start + _DRAFTS_PER_BATCH} ORDER BY 1'
+        yield [Fact(relation, row[1:]) for row in model.store.fetch(page, ())]
+
+
+def _identity(event: Event) -> tuple[Value | None, ...]:
+    """What tells an event from others by its own contents; failing that, by where it stands."""
+    is_marked = event.event_id is not None or event.time is not None
+    trace = event.trace_id or ("" if is_marked else os.path.basename(event.trace))
+    place = event.position if not is_marked and event.seq is None else None
+    return trace, event.loop_id, event.phase_id, event.event_id, event.seq, event.time, place
+
+
+def _digest(*parts: object) -> bytes:
+    return blake2b(ascii(parts).encode(), digest_size=16).digest()
+
+
+def _tidied(wording: Wording, event: Event) -> Wording:
+    """The rules write "" for an id or a phase that is missing."""
+    witness = {key: None if value == "" else value for key, value in wording.witness.items()}
+    return wording._replace(
+        message=wording.message.replace(" ``", ""), witness={"trace_id": event.trace_id, **witness}
+    )

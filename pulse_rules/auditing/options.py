@@ -1,0 +1,60 @@
+"""Reads the options of an audit that are quantities."""
+
+import json
+import re
+from datetime import UTC, datetime, timedelta
+
+from ..datalog.store import Store
+from ..errors import UsageError
+
+_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400, "w": 604800}
+_PART = re.compile(r"([0-9]+(?:\.[0-9]+)?) ?(ms|min|[smhdw]) ?")
+_NUMBER = re.compile(r"(0|[1-9][0-9]*)(\.[0-9]+)?")
+_SIZE = re.compile(r"([0-9]+(?:\.[0-9]+)?) ?([kmgt])(i?)b?", re.IGNORECASE)
+_LONGEST_NS = 2**62
+
+
+def duration_ns(given: str | float | timedelta) -> int:
+    """`90s`, `1h30m`, or a number of seconds."""
+    if isinstance(given, timedelta):
+        seconds = given.total_seconds()
+    elif not isinstance(given, str) or _NUMBER.fullmatch(given):
+        seconds = float(given)
+    elif given and not _PART.sub("", given):
+        seconds = sum(float(amount) * _SECONDS[unit] for amount, unit in _PART.findall(given))
+    else:
+        seconds = -1
+    if not seconds >= 0:
+        raise UsageError(f"`{given}` is not a run timeout; write it as 90s, 15m, 1h30m or 2d")
+    return round(min(seconds * 1e9, _LONGEST_NS))
+
+
+def memory_size(given: str | int) -> str:
+    """`512MB`, `2GiB` or a number of bytes, as DuckDB spells it."""
+    if isinstance(given, int) and given > 0:
+        return f"{given}B"
+    if size := _SIZE.fullmatch(str(given).strip()):
+        return f"{size[1]}{size[2]}{size[3]}B"
+    raise UsageError(f"`{given}` is not a memory limit; write it as 512MB or 2GB")
+
+
+def time_ns(given: str | float | datetime, store: Store) -> int:
+    """Read as an event's `time` is, and a bare date as its midnight in UTC."""
+    text = given.isoformat() if isinstance(given, datetime) else str(given)
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+        text += "T00:00:00Z"
+    as_json = text if _NUMBER.fullmatch(text) else json.dumps(text)
+    plain = text.encode(errors="replace").decode()
+    [(time,)] = store.run("SELECT as_time($1::VARCHAR, $2::VARCHAR)", (), [as_json, plain])
+    if time is None or time < 0:
+        advice = "write it with an offset, as in 2026-04-10T12:00:00Z, between 1970 and 2261"
+        raise UsageError(f"`{given}` is not a time; {advice}")
+    return int(time)
+
+
+def rfc3339(ns: int) -> str:
+    seconds, fraction = divmod(ns, 10**9)
+    whole = (datetime.fromtimestamp(0, UTC) + timedelta(seconds=seconds)).strftime(
+        "%Y-%m-%dT%H:%M:%S"
+    )
+    return f"{whole}{f'.{fraction:09}'.rstrip('0').rstrip('.')}Z"

@@ -1,0 +1,134 @@
+"""Counts what the rules found: by loop, by rule, and by what findings have in common."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ..audit_results import AuditedLoop, Deviation, EventCounts, OpenItem, TraceCounts
+from ..checking.rulebook import PLACEHOLDER, FindingKind
+from ..checking.wording import fill
+from ..datalog.model import Model
+from ..datalog.sql import quote
+from ..datalog.syntax import Variable
+from ..results import Subject
+from ..traces.places import Places
+
+SUMMARY_RELATIONS = ("tally", "loop_tally", "open", "unexercised_phase", "unexercised_edge")
+
+_SIGNALS = "status IN ('published', 'stored')"
+_EVENT_COUNTS = f"""
+SELECT
+    coalesce(sum(events) FILTER (NOT {_SIGNALS}), 0),
+    coalesce(sum(events) FILTER ({_SIGNALS}), 0)
+FROM activity_row
+"""
+
+
+class Summary:
+    """Works in two steps, like Placer: `events` are those whose places the rest needs."""
+
+    def __init__(self, model: Model, kinds: Mapping[str, FindingKind], limit: int | None) -> None:
+        self._model = model
+        self._counts: dict[int, dict[str, int]] = defaultdict(dict)
+        self._groups: list[tuple[FindingKind, int, str, int, int]] = []
+        for relation, kind in sorted(kinds.items()):
+            if model.size(relation):
+                for subject, count in self._grouped(relation, ["#1"], "count(*)"):
+                    self._counts[subject][kind.rule] = count
+                if kind.is_about_event:
+                    self._add_groups(relation, kind, limit)
+        open_columns = ["subject", "test", "reason", "about"]
+        self._open = sorted(self._grouped("open", open_columns, "count(*), min(event)"))
+        self.events = {row[-1] for row in (*self._groups, *self._open)}
+
+    def traces(self) -> TraceCounts:
+        return _trace_counts(self._model.rows("tally"))
+
+    def deviations(self, places: Places, subjects: Mapping[int, Subject]) -> list[Deviation]:
+        """Errors before warnings, and the commonest first."""
+        deviations = [
+            Deviation(
+                test=kind.test,
+                rule=kind.rule,
+                severity=kind.severity,
+                subject=subjects[subject].id,
+                version=subjects[subject].version,
+                pattern=pattern,
+                count=count,
+                first=places.locate(first),
+            )
+            for kind, subject, pattern, count, first in self._groups
+        ]
+        return sorted(
+            deviations,
+            key=lambda d: (d.severity, -d.count, d.test, d.rule, d.subject or "", d.pattern),
+        )
+
+    def loops(self, places: Places, subjects: Mapping[int, Subject]) -> list[AuditedLoop]:
+        tallies, phases, edges = (
+            _by_subject(self._model.rows(relation))
+            for relation in ("loop_tally", "unexercised_phase", "unexercised_edge")
+        )
+        open_items, strays = _by_subject(self._open), _by_subject(self._model.rows("stray"))
+        query = (
+            f"SELECT subject, sum(events) FROM {self._model.table('belongs')} "
+            "JOIN activity_row USING (activity) GROUP BY subject"
+        )
+        events = dict(self._model.store.run(query))
+        return [
+            AuditedLoop(
+                **vars(subject),
+                has_manifest=number not in strays,
+                events=events.get(number, 0),
+                traces=_trace_counts(tallies[number]),
+                counts=self._counts.get(number, {}),
+                pending=tuple(
+                    OpenItem(test, reason, about, count, places.locate(first))
+                    for test, reason, about, count, first in open_items[number]
+                ),
+                unexercised_phases=tuple(phase for _, phase in phases[number]),
+                unexercised_edges=tuple(edges[number]),
+            )
+            for number, subject in subjects.items()
+            if subject.kind == "loop"
+        ]
+
+    def _add_groups(self, relation: str, kind: FindingKind, limit: int | None) -> None:
+        head = self._model.program.rules_for(relation)[0].head.terms
+        variables = PLACEHOLDER.findall(kind.group)
+        keys = ["#1", *(f"#{head.index(Variable(name)) + 1}" for name in variables)]
+        ordering = "ORDER BY size DESC, first" + (f" LIMIT {limit}" if limit else "")
+        totals = "count(*) AS size, min(#2) AS first"
+        for subject, *values, count, first in self._grouped(relation, keys, totals, ordering):
+            # The phase of a signal may be unknown, and then so is the end of "X from PHASE".
+            pattern = fill(kind.group, dict(zip(variables, values, strict=True)))
+            pattern = pattern.removesuffix(" from ").removesuffix(" at ")
+            self._groups.append((kind, subject, pattern, count, first))
+
+    def _grouped(self, relation: str, keys: list[str], totals: str, rest: str = "") -> list[Any]:
+        if not self._model.size(relation):
+            return []
+        columns = ", ".join(key if key.startswith("#") else quote(key) for key in keys)
+        query = f"SELECT {columns}, {totals} FROM {self._model.table(relation)} GROUP BY ALL"
+        return self._model.store.run(f"FROM ({query}) {rest}")
+
+
+def event_counts(model: Model, dropped: Mapping[str, int], unreadable: int) -> EventCounts:
+    [(phase_events, signals)] = model.store.run(_EVENT_COUNTS)
+    repeated, superseded, foreign = (
+        dropped.get(why, 0) for why in ("repeated", "superseded", "foreign")
+    )
+    return EventCounts(phase_events, signals, repeated, superseded, foreign, unreadable)
+
+
+def _trace_counts(rows: Iterable[Any]) -> TraceCounts:
+    counts = Counter[str](dict(rows))
+    total, deviating, unchecked = counts["total"], counts["deviating"], counts["unchecked"]
+    return TraceCounts(total, total - deviating - unchecked, deviating, unchecked, counts["open"])
+
+
+def _by_subject(rows: Iterable[Any]) -> dict[int, list[Any]]:
+    grouped = defaultdict(list)
+    for subject, *rest in rows:
+        grouped[subject].append(tuple(rest))
+    return grouped

@@ -1,0 +1,69 @@
+"""Violations as SessionFidelityViolation CloudEvents, in os-pulse's spelling."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeAlias
+from urllib.parse import quote
+from uuid import UUID, uuid4
+
+import orjson
+
+from .drafts import Draft
+from .options import rfc3339
+
+CloudEvent: TypeAlias = dict[str, Any]
+Sink: TypeAlias = Callable[[CloudEvent], object]
+
+_TOKEN = "SessionFidelityViolation"
+_TYPE = "org.opensentience.pulse.session_fidelity_violation.v1"
+
+
+def emit(drafts: Iterable[Draft], sink: Sink) -> None:
+    for draft in drafts:
+        # A violation that nobody consumed is reported, but must not breed another.
+        if draft.wording.witness.get("token") != _TOKEN:
+            sink(_as_cloudevent(draft))
+
+
+def _as_cloudevent(draft: Draft) -> CloudEvent:
+    event = draft.event
+    return {
+        "specversion": "1.0",
+        "id": str(UUID(bytes=draft.digest, version=4)),
+        "source": f"pulse://loops/{quote(event.loop_id, '')}" if event.loop_id else "pulse://audit",
+        "type": _TYPE,
+        **({} if event.time is None else {"time": rfc3339(event.time)}),
+        "datacontenttype": "application/json",
+        # An attribute may hold no control character, and the payload has the id in any case.
+        **({"traceid": event.trace_id} if event.trace_id and event.trace_id.isprintable() else {}),
+        "data": {
+            "test": draft.kind.test,
+            "rule": draft.kind.rule,
+            "loop_id": event.loop_id or None,
+            "trace_id": event.trace_id,
+            "phase_id": event.phase_id or None,
+            "message": draft.wording.message,
+            "witness": draft.wording.witness,
+        },
+    }
+
+
+@contextmanager
+def file_sink(path: str) -> Iterator[Sink]:
+    """Writes JSON Lines. A file appears whole or not at all; a pipe is simply written to."""
+    is_replaced = os.path.isfile(path) or not os.path.exists(path)
+    target = os.path.realpath(path)
+    written = f"{target}.{uuid4().hex[:8]}.tmp" if is_replaced else path
+    try:
+        try:
+            file = open(written, "xb" if is_replaced else "wb")  # noqa: SIM115
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, path) from None
+        with file:
+            yield lambda event: file.write(orjson.dumps(event, option=orjson.OPT_APPEND_NEWLINE))
+        if is_replaced:
+            os.replace(written, target)
+    finally:
+        if is_replaced and os.path.exists(written):
+            os.unlink(written)

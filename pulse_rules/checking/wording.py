@@ -1,0 +1,65 @@
+"""Fills the templates of an @error or @warning with the values that made its rule fire."""
+
+from collections.abc import Mapping, Sequence, Set
+from functools import cache
+from hashlib import blake2b
+from typing import NamedTuple
+
+from ..datalog.inference import snake_case
+from ..datalog.syntax import Rule, Value, variables_of
+from .rulebook import PLACEHOLDER, finding_annotation
+
+_LONGEST_VALUE = 600
+_LONGEST_LIST = 20
+
+_witness_key = cache(snake_case)
+
+
+class Wording(NamedTuple):
+    message: str
+    help: str
+    run_note: str
+    witness: dict[str, object]
+
+
+def word(rule: Rule, values: Mapping[str, Value], unshown: Set[str] = frozenset()) -> Wording:
+    """By default the witness is the head without its subject and the variables in `unshown`."""
+    annotation = finding_annotation(rule)
+    assert annotation is not None
+    options = annotation.options
+    if "witness" in options:
+        shown = options["witness"].split()
+    else:
+        shown = [
+            each.name for each in variables_of(rule.head.terms[1:]) if each.name not in unshown
+        ]
+    message, help, note = (fill(options.get(key, ""), values) for key in ("message", "help", "run"))
+    return Wording(message, help, note, {_witness_key(n): _plain(values[n]) for n in shown})
+
+
+def fill(template: str, values: Mapping[str, Value]) -> str:
+    return PLACEHOLDER.sub(lambda name: _prose(values[name[1]]), template)
+
+
+def _plain(value: Value) -> object:
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return int(value)
+    return list(value) if isinstance(value, tuple) else value
+
+
+def listing(names: Sequence[str]) -> str:
+    """Names for a message, cut short if there are many."""
+    more = f" and {len(names) - _LONGEST_LIST} more" if len(names) > _LONGEST_LIST else ""
+    return ", ".join(names[:_LONGEST_LIST]) + more or "none"
+
+
+def _prose(value: Value) -> str:
+    if isinstance(value, tuple):
+        return listing(list(map(_prose, value)))
+    text = str(_plain(value))
+    return text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "…"
+
+
+def fingerprint(*parts: object) -> str:
+    """Made of names alone, so that it survives reformatting and moved lines."""
+    return blake2b(ascii(parts).encode(), digest_size=8).hexdigest()

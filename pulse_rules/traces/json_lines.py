@@ -1,0 +1,89 @@
+"""JSON Lines. A record's number is its line's, so a blank line is a record too."""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+
+from ..errors import InputError
+from ..reading import limits
+from ..results import Location
+from .container import TOO_LONG, Container, Lines, Record
+from .streams import DamagedError, Stream, as_utf8
+
+# A line that is over the limit is skipped, but a file is not searched for ever for its end.
+_FURTHEST_SKIP = 8 * limits.LINE_BYTES.most
+
+
+class TextContainer(Container):
+    def __init__(self, stream: Stream, head: bytes) -> None:
+        super().__init__(stream.name)
+        self.size = stream.size
+        self._stream = stream
+        self._head = head
+
+    def _blocks(self) -> Iterator[bytes]:
+        for block in as_utf8(self._stream.blocks(), self._head):
+            self.bytes_read = self._stream.position
+            yield block
+
+    def _stop(self, cause: Exception, line: int) -> None:
+        message = f"the file cannot be read past this point: {cause}"
+        advice = "the events before it were audited"
+        location = Location(self.path, None, line, 1)
+        self.errors.append(InputError("unreadable-file", message, location, advice))
+
+
+class JsonLines(TextContainer):
+    def batches(self) -> Iterator[Lines]:
+        lines_read = 0
+        try:
+            for piece in self._pieces():
+                count = piece.count(b"\n") + 1
+                lines_read += count
+                yield Lines(piece, count)
+        except (DamagedError, OSError) as error:
+            self._stop(error, lines_read + 1)
+
+    def records(self, numbers: Collection[int]) -> dict[int, Record]:
+        found = {number: Record(Location(self.path, None, number + 1, 1)) for number in numbers}
+        wanted, first = sorted(numbers, reverse=True), 0
+        with suppress(DamagedError, OSError):
+            for piece in self._pieces():
+                end = first + piece.count(b"\n") + 1
+                lines = piece.split(b"\n") if wanted[-1] < end else []
+                while wanted and wanted[-1] < end:
+                    number = wanted.pop()
+                    text = lines[number - first].removesuffix(b"\r")
+                    found[number] = found[number]._replace(text=text)
+                if not wanted:
+                    break
+                first = end
+        return found
+
+    def _pieces(self) -> Iterator[bytes]:
+        """Runs of whole lines, without the last newline."""
+        unfinished: list[bytes] = []
+        length = 0
+        for block in self._blocks():
+            end = block.rfind(b"\n")
+            length += len(block) if end < 0 else block.find(b"\n")
+            if length > limits.LINE_BYTES.most:
+                unfinished = [TOO_LONG]
+                if end >= 0:
+                    start = block.find(b"\n")
+                    block, end = block[start:], end - start
+                elif length > _FURTHEST_SKIP:
+                    yield TOO_LONG
+                    raise DamagedError("the line before has no end in sight")
+            elif end < 0:
+                unfinished.append(block)
+            if end >= 0:
+                yield _without_marks(b"".join([*unfinished, memoryview(block)[:end]]))
+                unfinished, length = [block[end + 1 :]], len(block) - end - 1
+        if last := b"".join(unfinished):
+            yield _without_marks(last)
+
+
+def _without_marks(piece: bytes) -> bytes:
+    """Files that were joined with `cat` have a BOM wherever one began."""
+    bom = b"\xef\xbb\xbf"
+    return piece if piece.isascii() else piece.removeprefix(bom).replace(b"\n" + bom, b"\n")

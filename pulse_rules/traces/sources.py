@@ -1,0 +1,158 @@
+"""Finds the traces that a user named, and tells each one's container by its contents."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from itertools import chain
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import duckdb
+
+from ..datalog.store import Store
+from ..errors import InputError
+from ..reading.discovery import Found, Search
+from ..reading.parsed import Parsed
+from ..results import Location
+from .container import Container
+from .json_lines import JsonLines
+from .json_values import JsonValues, spans_lines
+from .parquet import Parquet
+from .python_values import PythonValues
+from .streams import DamagedError, Stream, as_utf8
+
+Traces: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Iterable["Traces"]
+"""A file, a folder, a glob, an iterable of events as dicts, or a list of these."""
+
+# A rotated log keeps its suffix, and gains a number or a date.
+_ENDING = r"([.-][0-9][0-9_-]*)?(\.(gz|zst|zstd))?$"
+_CANDIDATE = re.compile(rf"\.(jsonl?|ndjson|log|parquet|db|sqlite3?|gz|zstd?){_ENDING}", re.I)
+_ALWAYS_A_TRACE = re.compile(rf"\.(jsonl|ndjson){_ENDING}", re.I)
+_SIGNS_OF_EVENTS = re.compile(rb'"(phase_id|specversion|resourceSpans)"')
+_SIGNS_OF_A_MANIFEST = re.compile(rb'"?(pulse_protocol_version|choreography_id)"?\s*:')
+_BINARY = re.compile(rb"[\0-\x08]")
+
+
+class Sources:
+    def __init__(self, store: Store, scratch_file: Callable[[], Path], cleanup: ExitStack) -> None:
+        self.containers: list[Container] = []
+        self.files: list[str] = []
+        """Every file that was not passed over."""
+        self.manifests: list[Parsed | InputError] = []
+        """Those that os-pulse databases hold."""
+        self.errors: list[InputError] = []
+        self.passed_over = 0
+        self._store = store
+        self._scratch_file = scratch_file
+        self._cleanup = cleanup
+
+    def add(self, traces: Traces) -> None:
+        search = Search(lambda name: _CANDIDATE.search(name) is not None)
+        given = list(_flatten(traces))
+        for each in given:
+            if isinstance(each, str):
+                search.expect(each)
+        lists = 0
+        for each in given:
+            if not isinstance(each, str):
+                lists += 1
+                name = "<events>" if lists == 1 else f"<events {lists}>"
+                self.containers.append(PythonValues(name, each))
+                continue
+            for found in search.expand(each):
+                if isinstance(found, Found):
+                    self._add_file(found)
+                else:
+                    self.errors.append(found)
+
+    def _add_file(self, found: Found) -> None:
+        try:
+            stream = Stream(found.path, self._scratch_file)
+            self._cleanup.callback(stream.close)
+            insist = found.insist or _ALWAYS_A_TRACE.search(found.path) is not None
+            if container := self._open(stream, insist):
+                self.containers.append(container)
+            else:
+                self.passed_over += 1
+                return
+        except InputError as error:
+            self.errors.append(error)
+        except (OSError, ValueError, DamagedError, duckdb.Error) as error:
+            self.errors.append(unreadable(found.path, error))
+        self.files.append(found.path)
+
+    def _open(self, stream: Stream, insist: bool) -> Container | None:
+        head = stream.head()
+        if head.startswith(b"SQLite format 3\0"):
+            return self._open_database(stream, insist)
+        if head.startswith(b"PAR1"):
+            table = Parquet(stream.name, stream.as_file(), self._store)
+            if not table.columns.keys().isdisjoint({"phase_id", "specversion", "resourceSpans"}):
+                return table
+            return _refuse(stream, insist, "this Parquet file has no `phase_id` column")
+        text = _start_of_text(head)
+        if not _SIGNS_OF_EVENTS.search(text):
+            if _SIGNS_OF_A_MANIFEST.search(text):
+                return _refuse(stream, insist, "this is a manifest", "pass it with --manifests")
+            if _BINARY.search(text):
+                advice = "a trace is JSON, JSON Lines, gzip, zstd, Parquet or an os-pulse database"
+                return _refuse(stream, insist, "this is binary data of an unknown kind", advice)
+            if not insist:
+                return None
+        return (JsonValues if spans_lines(text) else JsonLines)(stream, head)
+
+    def _open_database(self, stream: Stream, insist: bool) -> Container | None:
+        import sqlite3
+
+        from .pulse_database import PulseDatabase
+
+        try:
+            database = PulseDatabase(stream.name, stream.as_file(), self._scratch_file)
+            if not database.is_pulse:
+                return _refuse(stream, insist, "this database has no `signals` or `invocations`")
+            self.manifests += database.manifests()
+        except sqlite3.Error as error:
+            raise unreadable(stream.name, error) from None
+        return database
+
+
+def unreadable(path: str, error: Exception) -> InputError:
+    code = error.errno if isinstance(error, OSError) else None
+    cause = os.strerror(code) if code else str(error).partition("\n")[0]
+    return InputError("unreadable-file", f"cannot read this file: {cause}", Location(path))
+
+
+def _refuse(stream: Stream, insist: bool, problem: str, advice: str = "") -> Container | None:
+    if insist:
+        message = f"{problem}, not a trace" if problem.startswith("this is") else problem
+        raise InputError("unreadable-file", message, Location(stream.name), advice)
+    return None
+
+
+def _start_of_text(head: bytes) -> bytes:
+    text = b""
+    try:
+        for piece in as_utf8(iter([head]), head):
+            text += piece
+    except DamagedError:
+        pass
+    return text
+
+
+def _flatten(traces: Traces) -> Iterator[str | Iterable[object]]:
+    """Paths, and iterables of events. The first member of an iterable tells which it holds."""
+    if isinstance(traces, str | os.PathLike):
+        yield os.fspath(traces)
+    elif isinstance(traces, Mapping):
+        yield [traces]
+    elif isinstance(traces, Iterable) and not isinstance(traces, bytes):
+        members = iter(traces)
+        for first in members:
+            if isinstance(first, str | os.PathLike | list | tuple | Iterator):
+                yield from chain.from_iterable(map(_flatten, chain([first], members)))
+            else:
+                yield chain([first], members)
+            return
+    else:
+        raise TypeError(f"expected a path or an iterable of events, not {type(traces).__name__}")
