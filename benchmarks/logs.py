@@ -1,4 +1,4 @@
-"""Seeded logs for the audit benchmarks: interleaved traces of one loop, about 200 bytes an event."""
+"""Seeded logs to audit: interleaved traces of one loop, about 200 bytes an event."""
 
 import json
 import random

@@ -102,7 +102,7 @@ def fits_in_memory(scratch: Path, size: int) -> bool:
     seconds, resident = cost(command, TMPDIR=str(spill))
     left = len(list(spill.iterdir()))
     print(
-        f"\n{size:,} events ({os.path.getsize(command[2]) / 1e9:.2f} GB) with --memory-limit 512MB: "
+        f"\n{size:,} events ({os.path.getsize(command[2]) / 1e9:.2f} GB) in 512MB: "
         f"{seconds:.0f} s, {resident:.0f} MB resident (limit {MOST_RESIDENT_MB}), {left} files left"
     )
     return resident < MOST_RESIDENT_MB and not left

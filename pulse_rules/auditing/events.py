@@ -18,7 +18,7 @@ FROM logged SEMI JOIN {_WANTED} ON event = wanted
 LEFT JOIN (FROM ordered SEMI JOIN {_WANTED} ON event = wanted) USING (event)
 """
 _MENTIONS = f"""
-SELECT mention, event, CASE WHEN is_emitted THEN 'emitted' ELSE 'consumed' END, place
+SELECT mention, event, if(is_emitted, 'emitted', 'consumed'), (mention - event) // 2
 FROM mention SEMI JOIN {_WANTED} ON mention = wanted
 """
 _RUNS = f"""

@@ -1,6 +1,5 @@
 """Reads the options of an audit that are quantities."""
 
-import json
 import re
 from datetime import UTC, datetime, timedelta
 
@@ -43,9 +42,8 @@ def time_ns(given: str | float | datetime, store: Store) -> int:
     text = given.isoformat() if isinstance(given, datetime) else str(given)
     if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
         text += "T00:00:00Z"
-    as_json = text if _NUMBER.fullmatch(text) else json.dumps(text)
-    plain = text.encode(errors="replace").decode()
-    [(time,)] = store.run("SELECT as_time($1::VARCHAR, $2::VARCHAR)", (), [as_json, plain])
+    parameters = [text.encode(errors="replace").decode(), _NUMBER.fullmatch(text) is not None]
+    [(time,)] = store.run("SELECT as_time($1::VARCHAR, $2::BOOLEAN)", (), parameters)
     if time is None or time < 0:
         advice = "write it with an offset, as in 2026-04-10T12:00:00Z, between 1970 and 2261"
         raise UsageError(f"`{given}` is not a time; {advice}")

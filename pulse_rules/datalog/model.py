@@ -1,7 +1,7 @@
 """The facts that a program derives from its inputs, each relation computed on first use."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from threading import Lock
 from typing import NamedTuple
@@ -19,10 +19,10 @@ Inputs = Mapping[str, Rows]
 
 
 class Prepared(NamedTuple):
-    """A store in which these inputs are tables or views already. Each is counted on first use."""
+    """A store that has these inputs already, or can make them by a query when one is first used."""
 
     store: Store
-    inputs: Set[str]
+    inputs: Mapping[str, str | None]
 
 
 class Limits(NamedTuple):
@@ -47,7 +47,7 @@ class Model(ABC):
         self.program = program
         largest = max(map(len, inputs.values()), default=0)
         self.store = prepared.store if prepared else Store(program, connect(largest))
-        self._prepared = prepared.inputs if prepared else frozenset()
+        self._prepared = prepared.inputs if prepared else {}
         self._inputs = inputs
         self._limits = limits or Limits()
         self._sizes = {
@@ -136,7 +136,9 @@ class Model(ABC):
 
     def _compute(self, relation: str) -> None:
         if relation in self._prepared:
-            self._sizes[relation] = self.store.adopt(relation)
+            query = self._prepared[relation]
+            size = self.store.create(relation, query) if query else self.store.adopt(relation)
+            self._sizes[relation] = size
             return
         stratum = self.program.stratum_of[relation]
         rules = [rule for rule in stratum.rules if self.can_fire(rule, stratum)]

@@ -18,6 +18,7 @@ _RULES: dict[str, InputRule] = {
     "#duplicate": "duplicate-key",
     "#length": "limit-exceeded",
     "#depth": "limit-exceeded",
+    "#tokens": "limit-exceeded",
 }
 _ID = "text or a whole number"
 _TOKENS = "a list of tokens"
@@ -78,6 +79,8 @@ def as_error(bad: BadRecord, places: Places) -> InputError:
         return limits.LINE_BYTES.exceeded(record.location)
     if bad.fault == "#depth":
         return limits.DEPTH.exceeded(record.location)
+    if bad.fault == "#tokens":
+        return limits.SHARED_RECORD_TOKENS.exceeded(places.locate(bad.event))
     if bad.fault == "#syntax":
         return _syntax_error(record)
     if bad.fault == "#duplicate":

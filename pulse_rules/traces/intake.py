@@ -12,14 +12,15 @@ import duckdb
 
 from ..datalog.store import Store
 from .container import Container, Lines, Record, Selection
+from .parquet import Parquet
 from .scripts import insert_events, script
 from .sources import unreadable
 
-PLACE_BITS = 20
-"""An event's number is its record's, followed by this many bits for its place in the record."""
+RECORD_SHIFT, PLACE_SHIFT = 32, 12
+"""An event's number holds its record's and its place in that record, and leaves room for tokens."""
 
-# Planning the statement takes as long as reading a few hundred kilobytes does.
-_BYTES_PER_STATEMENT = 8 * 2**20
+# Planning the statement takes as long as reading a megabyte or two does.
+_BYTES_PER_STATEMENT = 16 * 2**20
 _MOST_READERS = 4
 
 
@@ -36,26 +37,20 @@ class Intake:
 
     def run(self, only_loop: str | None, report_bytes: Callable[[int, int], object]) -> None:
         self._defaults = {"only_loop": only_loop}
-        total, done, number = sum(each.size for each in self._containers), 0, 0
+        # Each batch of lines has a thread of its own, and DuckDB's would only get in their way.
+        if not any(isinstance(container, Parquet) for container in self._containers):
+            self._store.run("SET threads = 1")
         with ThreadPoolExecutor(self._readers) as pool:
             try:
-                for container in self._containers:
-                    self._firsts.append(number)
-                    try:
-                        for batch in container.batches():
-                            number += batch.records
-                            self._take(pool, container, batch, number - batch.records)
-                            report_bytes(done + container.bytes_read, total)
-                    except _damage() as error:
-                        container.errors.append(unreadable(container.path, error))
-                    done += container.bytes_read
+                self._read_all(pool, report_bytes)
                 self._send(pool)
                 while self._running:
                     self._running.popleft().result()
-                self._store.commit()
             except BaseException:
                 self._store.interrupt()
                 raise
+        self._store.commit()
+        self._store.run("RESET threads")
 
     def container_of(self, event: int) -> Container:
         return self._containers[self._index_of(event)]
@@ -67,13 +62,26 @@ class Intake:
             wanted[self._index_of(event)].append(event)
         found: dict[int, Record] = {}
         for index, its_events in wanted.items():
-            numbers = {e: (e >> PLACE_BITS) - self._firsts[index] for e in its_events}
+            numbers = {e: (e >> RECORD_SHIFT) - self._firsts[index] for e in its_events}
             records = self._containers[index].records(set(numbers.values()))
             found |= {event: records[number] for event, number in numbers.items()}
         return found
 
     def _index_of(self, event: int) -> int:
-        return bisect_right(self._firsts, event >> PLACE_BITS) - 1
+        return bisect_right(self._firsts, event >> RECORD_SHIFT) - 1
+
+    def _read_all(self, pool: ThreadPoolExecutor, report: Callable[[int, int], object]) -> None:
+        total, done, number = sum(each.size for each in self._containers), 0, 0
+        for container in self._containers:
+            self._firsts.append(number)
+            try:
+                for batch in container.batches():
+                    number += batch.records
+                    self._take(pool, container, batch, number - batch.records)
+                    report(done + container.bytes_read, total)
+            except _damage() as error:
+                container.errors.append(unreadable(container.path, error))
+            done += container.bytes_read
 
     def _take(
         self, pool: ThreadPoolExecutor, container: Container, batch: Lines | Selection, first: int
@@ -81,7 +89,7 @@ class Intake:
         source = container.path.encode(errors="backslashreplace").decode()
         if isinstance(batch, Selection):
             records = (
-                f"SELECT ($first::BIGINT + number) << {PLACE_BITS} AS event, $source AS source, "
+                f"SELECT ($first::BIGINT + number) << {RECORD_SHIFT} AS event, $source AS source, "
                 f"NULL AS status, NULL AS fault, line FROM ({batch.query})"
             )
             parameters = {**batch.parameters, "first": first, "source": source}

@@ -16,7 +16,7 @@ _GAPS = """
 SELECT
     count(seq) NOT IN (0, count(*)) OR count(time) NOT IN (0, count(*)),
     count(*) FILTER (status = 'running') > 0
-FROM logged WHERE status NOT IN ('published', 'stored')
+FROM logged WHERE NOT is_signal
 """
 _UNKNOWN_FIELDS = """
 SELECT field, count(*) AS events FROM (SELECT unnest(unknown_fields) AS field FROM logged)
@@ -60,8 +60,10 @@ def lower_events(
             if shape == "spans":
                 store.run(script("span_macros"))
             store.run(insert_events(script(shape)), (), {"only_loop": only_loop})
-    for name in ("mentions", "faults", "sortable"):
+    for name in ("mentions", "details", "faults", "sortable"):
         store.run(script(name))
+    if store.run("SELECT event FROM fault UNION ALL SELECT event FROM dropped LIMIT 1"):
+        store.run(script("drop"))
 
     _drop(store, "repeats")
     [(has_gaps, has_running)] = store.run(_GAPS)
@@ -81,9 +83,10 @@ def lower_events(
     return Lowered(dropped, dict(store.run(_UNKNOWN_FIELDS)), events, latest)
 
 
-def relations_made() -> set[str]:
-    """The input relations that the scripts make."""
-    return set(re.findall(r"CREATE (?:VIEW|TABLE) (\w+)", script("relations")))
+def relations_made() -> dict[str, str | None]:
+    """The input relations that the scripts make, with the query of each that is made on demand."""
+    found = re.findall(r"CREATE (?:VIEW|TABLE) (\w+?)(_on_demand)?\b", script("relations"))
+    return {name: f"FROM {name}{suffix}" if suffix else None for name, suffix in found}
 
 
 def _drop(store: Store, chooser: str) -> None:

@@ -13,7 +13,7 @@ _PAYLOADS_PER_BATCH = 4096
 _DISTINCT = """
 CREATE TABLE distinct_payload AS
 SELECT row_number() OVER () AS number, token, data
-FROM (SELECT DISTINCT token, data FROM mention WHERE data IS NOT NULL AND list_contains($1, token))
+FROM (SELECT DISTINCT token, data FROM detail WHERE data IS NOT NULL AND list_contains($1, token))
 """
 _BATCH = "SELECT number, token, data FROM distinct_payload WHERE number > $1 AND number <= $2"
 _REFUSE = """
@@ -23,7 +23,7 @@ SELECT unnest($1::JSON::BIGINT[]), unnest($2::JSON::VARCHAR[]), unnest($3::JSON:
 _LOWER = """
 INSERT INTO payload_fault
 SELECT mention, event, activity, token, problem, advice
-FROM refused_payload JOIN distinct_payload USING (number) JOIN mention USING (token, data);
+FROM refused_payload JOIN distinct_payload USING (number) JOIN detail USING (token, data);
 DROP TABLE distinct_payload
 """
 

@@ -10,7 +10,7 @@ from ..reading.json_reader import JsonDocument
 from ..reading.source import Key, Source, pointer_to
 from ..results import Location
 from .container import Record
-from .intake import PLACE_BITS, Intake
+from .intake import PLACE_SHIFT, RECORD_SHIFT, Intake
 
 
 class Places:
@@ -25,12 +25,12 @@ class Places:
 
     def locate(self, event: int, keys: Sequence[Key] = (), member: object = None) -> Location:
         """A field, or the member of a list field, if that is on the event's first line."""
-        record, number = self._records[event], event >> PLACE_BITS
+        record, number = self._records[event], event >> RECORD_SHIFT
         if number not in self._outlines:
             self._outlines[number] = _Outline.of(record)
         if (outline := self._outlines[number]) is None:
             return record.location
-        start = outline.keys_of(event - (number << PLACE_BITS))
+        start = outline.keys_of((event - (number << RECORD_SHIFT)) >> PLACE_SHIFT)
         whole = outline.locate(start)
         field = outline.locate(outline.present([*start, *keys], member))
         return field if field.line == whole.line else whole

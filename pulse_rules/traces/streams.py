@@ -38,8 +38,11 @@ class _Copying(io.RawIOBase):
         return self._copy.tell()
 
     def readinto(self, buffer: Any) -> int:
-        if not (data := self._copy.read(len(buffer))):
-            self._copy.write(data := self._pipe.read(len(buffer)))
+        data = self._copy.read(len(buffer))
+        # `read` would wait for a full buffer, and see no Ctrl-C that came between two of its reads.
+        while len(data) < len(buffer) and (more := self._pipe.read1(len(buffer) - len(data))):
+            self._copy.write(more)
+            data += more
         buffer[: len(data)] = data
         return len(data)
 

@@ -1,8 +1,8 @@
 -- A line that holds an array: each member is a record.
 
 SELECT
-    event + place AS event, source, NULL AS status,
-    CASE WHEN NOT starts_with(line, '{') OR json_exists(line, '$.resourceSpans') OR place >= 1 << 20
+    event + (place << 12) AS event, source, NULL AS status,
+    CASE WHEN NOT starts_with(line, '{') OR json_exists(line, '$.resourceSpans') OR place = (1 << 20) - 1
         THEN '#object' END AS fault,
     line
 FROM (

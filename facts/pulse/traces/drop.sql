@@ -1,4 +1,9 @@
--- Takes out the events that repeats.sql or superseded.sql chose.
+-- Takes out the events that are unreadable, repeated or superseded, and tokens of a foreign type.
 
-DELETE FROM logged WHERE event IN (SELECT event FROM dropped);
-DELETE FROM mention WHERE event IN (SELECT event FROM dropped);
+CREATE OR REPLACE VIEW unwanted AS SELECT event FROM fault UNION ALL SELECT event FROM dropped;
+
+DELETE FROM logged USING unwanted WHERE logged.event = unwanted.event;
+DELETE FROM mention USING unwanted WHERE mention.event = unwanted.event;
+DELETE FROM mention USING detail WHERE mention.mention = detail.mention AND fault = '#foreign';
+DELETE FROM detail USING unwanted WHERE detail.event = unwanted.event;
+DELETE FROM detail WHERE fault = '#foreign';

@@ -11,7 +11,7 @@
             "trace_id": "VARCHAR", "loop_id": "VARCHAR", "version": "VARCHAR",
             "phase_id": "VARCHAR", "status": "VARCHAR", "workspace_id": "VARCHAR",
             "event_id": "VARCHAR", "signature": "VARCHAR", "output_hash": "VARCHAR",
-            "seq": "JSON", "time": "JSON", "duration_ms": "JSON",
+            "time": "VARCHAR", "seq": "JSON", "duration_ms": "JSON",
             "calls": ["JSON"], "consumed": ["JSON"], "emitted": ["JSON"]
         }') AS given
     FROM (
@@ -32,7 +32,7 @@ converted AS (
         event, source, fault, line, json, keys, given,
         status AS signal_status,
         as_whole_number(given.seq) AS seq,
-        as_time(given.time, time_text) AS time,
+        as_time(given.time, json_type(json, 'time') != 'VARCHAR') AS time,
         TRY_CAST(given.duration_ms::VARCHAR AS DOUBLE) AS duration_ms,
         -- Most events have no key but those that were read, and need no closer look.
         len(keys) = 0 OR len(keys) > (given.trace_id IS NOT NULL)::INT
@@ -43,7 +43,7 @@ converted AS (
             + (given.event_id IS NOT NULL)::INT + (given.signature IS NOT NULL)::INT
             + (given.output_hash IS NOT NULL)::INT + (given.calls IS NOT NULL)::INT
             + (given.consumed IS NOT NULL)::INT + (given.emitted IS NOT NULL)::INT AS has_more
-    FROM (SELECT *, given.time ->> '$' AS time_text FROM parsed)
+    FROM parsed
 ),
 
 shaped AS (
@@ -120,6 +120,7 @@ SELECT
     version,
     phase_id,
     status,
+    signal_status IS NOT NULL,
     coalesce(nullif(given.trace_id, ''), CASE WHEN signal_status IS NULL THEN source END, ''),
     coalesce(given.trace_id, '') = '',
     seq,

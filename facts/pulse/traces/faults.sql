@@ -6,7 +6,7 @@ FROM (SELECT activity, unnest(calls) AS call FROM logged WHERE fault IS NULL AND
 
 CREATE TABLE fault AS
 SELECT DISTINCT ON (event) * FROM (
-    SELECT event, fault, NULL::VARCHAR AS list, NULL::INT AS place, found
+    SELECT event, fault, NULL::VARCHAR AS list, NULL::BIGINT AS place, found
     FROM logged WHERE fault != '#foreign'
     UNION ALL
     SELECT event, 'calls', NULL, NULL, left(to_json(calls), 200)
@@ -14,11 +14,8 @@ SELECT DISTINCT ON (event) * FROM (
     WHERE list_contains(list_transform(calls, lambda c: coalesce(c::VARCHAR, 'null')), call)
         AND fault IS NULL AND shape IS NULL
     UNION ALL
-    SELECT
-        event, mention.fault, if(is_emitted, 'emitted', 'consumed'), place,
-        left(coalesce(if(is_emitted, emitted, consumed)[place + 1], 'null'), 200)
-    FROM mention JOIN logged USING (event)
-    WHERE mention.fault != '#foreign' AND logged.shape IS NULL
+    SELECT event, fault, if(is_emitted, 'emitted', 'consumed'), (mention - event) // 2, found
+    FROM detail WHERE fault != '#foreign'
 )
 ORDER BY ALL;
 
@@ -29,7 +26,6 @@ FROM logged WHERE shape = 'signals';
 CREATE TABLE dropped(event BIGINT, reason VARCHAR);
 
 INSERT INTO dropped SELECT event, 'foreign' FROM logged WHERE fault = '#foreign';
-INSERT INTO dropped SELECT NULL, 'foreign' FROM mention WHERE fault = '#foreign';
+INSERT INTO dropped SELECT NULL, 'foreign' FROM detail WHERE fault = '#foreign';
 
-DELETE FROM logged WHERE shape IS NOT NULL OR fault IS NOT NULL OR event IN (SELECT event FROM fault);
-DELETE FROM mention WHERE fault IS NOT NULL OR event IN (SELECT event FROM fault);
+DELETE FROM logged WHERE shape IS NOT NULL OR fault IS NOT NULL;

@@ -1,6 +1,6 @@
 -- Pieces of JSON Lines as records. Each piece comes with its file and its first record's number.
 
-SELECT number << 20 AS event, source, NULL AS status, NULL AS fault, line
+SELECT number << 32 AS event, source, NULL AS status, NULL AS fault, line
 FROM (
     SELECT source, unnest(lines) AS line, first + unnest(range(len(lines))) AS number
     FROM (

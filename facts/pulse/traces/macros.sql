@@ -30,19 +30,25 @@ CREATE MACRO epoch_as_ns(number) AS CASE
 END;
 
 -- DuckDB's own cast takes more than RFC 3339, but neither its small letters nor its leap second.
-CREATE MACRO rfc3339_as_ns(text) AS CASE
-    WHEN text LIKE '____-__-__T__:__:__%Z' AND NOT contains(text, ':60') AND NOT contains(text, ' ')
-    THEN epoch_ns(TRY_CAST(text AS TIMESTAMPTZ_NS))
-    WHEN regexp_full_match(text, '\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[+-]([01]\d|2[0-3])(:?[0-5]\d)?)')
-    THEN epoch_ns(TRY_CAST(replace(upper(text), ':60', ':59') AS TIMESTAMPTZ_NS))
-        + contains(text, ':60')::BIGINT * 1000000000
-END;
-
-CREATE MACRO as_time(value, text) AS CASE
-    WHEN starts_with(value, '"') THEN rfc3339_as_ns(text)
-    WHEN NOT contains(value, '.') THEN epoch_as_ns(TRY_CAST(value::VARCHAR AS BIGINT)::HUGEINT)
-    ELSE epoch_as_ns(TRY_CAST(value::VARCHAR AS DECIMAL(28, 9))::DECIMAL(38, 9))
-END;
+CREATE MACRO as_time(text, is_number) AS coalesce(
+    CASE WHEN text LIKE '____-__-__T__:__:__%Z' THEN epoch_ns(TRY_CAST(text AS TIMESTAMPTZ_NS)) END,
+    CASE
+        WHEN text IS NULL THEN NULL
+        WHEN NOT contains(text, ':') THEN CASE
+            WHEN starts_with(text, '-') OR NOT is_number THEN NULL
+            WHEN NOT contains(text, '.') THEN epoch_as_ns(TRY_CAST(text AS BIGINT)::HUGEINT)
+            ELSE epoch_as_ns(TRY_CAST(text AS DECIMAL(28, 9))::DECIMAL(38, 9))
+        END
+        WHEN NOT regexp_full_match(
+            text, '\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[+-]([01]\d|2[0-3])(:?[0-5]\d)?)'
+        ) THEN NULL
+        ELSE coalesce(
+            epoch_ns(TRY_CAST(text AS TIMESTAMPTZ_NS)),
+            epoch_ns(TRY_CAST(regexp_replace(upper(text), ':60([.Z+-])', ':59\1') AS TIMESTAMPTZ_NS))
+                + (text[18:19] = '60')::BIGINT * 1000000000
+        )
+    END
+);
 
 -- A time whose unit is known, written so that its size need not tell.
 CREATE MACRO ns_as_json(ns) AS

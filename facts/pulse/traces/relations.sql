@@ -1,4 +1,5 @@
--- The input relations of facts/pulse/traces.dl, which says what each means.
+-- The input relations of facts/pulse/traces.dl, which says what each means. One that is
+-- costly is a view named `NAME_on_demand`, and is stored when a rule first needs it.
 
 CREATE VIEW logged_loop AS SELECT DISTINCT loop, loop_id, version FROM activity_row;
 
@@ -14,7 +15,8 @@ WHERE starts_with(call, '"');
 
 CREATE VIEW occurs AS SELECT event, activity, trace_id, coalesce(time, -1) AS time FROM logged;
 
-CREATE VIEW rank AS SELECT event, row_number() OVER (ORDER BY time, seq, event) AS rank FROM logged;
+CREATE VIEW rank_on_demand AS
+SELECT event, row_number() OVER (ORDER BY time, seq, event) AS rank FROM logged;
 
 CREATE VIEW phase_event AS SELECT event, activity, trace, position, time FROM ordered;
 
@@ -28,8 +30,8 @@ SELECT trace, trace_id, activity AS first_activity FROM ordered WHERE position =
 
 CREATE VIEW half_ordered AS
 SELECT min(event) AS event, arg_min(activity, event) AS activity
-FROM half_ordered_trace JOIN sortable USING (trace_id, loop_id)
-WHERE NOT by_seq AND NOT by_time
+FROM half_ordered_trace JOIN logged USING (trace_id, loop_id)
+WHERE NOT by_seq AND NOT by_time AND NOT is_signal
 GROUP BY trace_id, loop_id;
 
 CREATE VIEW called AS SELECT event, activity, unnest(calls) ->> '$' AS call FROM logged;
@@ -41,7 +43,7 @@ SELECT event, activity, duration_ms AS ms FROM logged WHERE duration_ms IS NOT N
 
 CREATE VIEW identified AS
 SELECT event, activity, event_id FROM logged
-WHERE event_id IS NOT NULL AND status NOT IN ('published', 'stored');
+WHERE event_id IS NOT NULL AND NOT is_signal;
 
 CREATE VIEW signed AS
 SELECT event, activity, signature, output_hash FROM logged
@@ -56,36 +58,43 @@ SELECT mention, event, activity, token, token_id, time FROM mention WHERE is_emi
 CREATE VIEW use AS
 SELECT mention, event, activity, token, token_id, time FROM mention WHERE NOT is_emitted;
 
+-- With no time, an emission comes first and a use last.
+CREATE VIEW mention_rank_on_demand AS
+SELECT mention, row_number() OVER (
+    ORDER BY CASE WHEN is_emitted OR mention.time >= 0 THEN mention.time END, seq, event, is_emitted, mention
+) AS rank
+FROM mention JOIN logged USING (event);
+
 -- A line of 16 MiB has room for fewer than 2^23 tokens.
-CREATE VIEW listed AS
-SELECT mention, trace, (position << 24) + (is_emitted::BIGINT << 23) + place AS turn, mention AS rank
+CREATE VIEW listed_on_demand AS
+SELECT mention, trace, (position << 24) + (is_emitted::BIGINT << 23) + (mention - event) // 2 AS turn
 FROM mention JOIN ordered USING (event);
 
-CREATE VIEW token_trace AS
-SELECT mention, event, mention.activity, token, mention.trace_id AS stated, logged.trace_id
-FROM mention JOIN logged USING (event)
-WHERE mention.trace_id IS NOT NULL AND NOT is_anonymous;
+CREATE VIEW token_trace_on_demand AS
+SELECT mention, event, detail.activity, token, detail.trace_id AS stated, logged.trace_id
+FROM detail JOIN logged USING (event)
+WHERE detail.trace_id IS NOT NULL AND NOT is_anonymous;
 
 -- One language writes 1 where another writes 1.0.
-CREATE VIEW payload AS
+CREATE VIEW payload_on_demand AS
 SELECT
     mention, event, activity, token, token_id,
     md5(regexp_replace(json_normalize(data), '(\d)\.0([,\]}])', '\1\2', 'g')) AS digest
-FROM mention WHERE data IS NOT NULL;
+FROM detail WHERE data IS NOT NULL;
 
-CREATE VIEW payload_number AS
+CREATE VIEW payload_number_on_demand AS
 SELECT * FROM (
     SELECT mention, field, TRY_CAST((data -> field)::VARCHAR AS DOUBLE) AS value
     FROM (
         SELECT *, CASE token WHEN 'TopologyContext' THEN 'max_kappa' ELSE 'confidence' END AS field
-        FROM mention WHERE data IS NOT NULL AND token IN ('TopologyContext', 'DeliberationResult')
+        FROM detail WHERE data IS NOT NULL AND token IN ('TopologyContext', 'DeliberationResult')
     )
 )
 WHERE isfinite(value);
 
 CREATE VIEW payload_convergence AS
 SELECT mention, data ->> 'convergence_status' AS status
-FROM mention WHERE data IS NOT NULL AND token = 'ConsolidationEvent' AND status IS NOT NULL;
+FROM detail WHERE data IS NOT NULL AND token = 'ConsolidationEvent' AND status IS NOT NULL;
 
 -- The loader fills this, since the schemas are checked outside SQL.
 CREATE TABLE payload_fault(

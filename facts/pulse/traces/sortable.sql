@@ -2,10 +2,4 @@
 
 CREATE TABLE half_ordered_trace(trace_id VARCHAR, loop_id VARCHAR, by_seq BOOLEAN, by_time BOOLEAN);
 
-CREATE VIEW sortable AS
-SELECT
-    event, activity, trace_id, loop_id, phase_id, status, time,
-    CASE WHEN by_seq IS NOT false THEN seq END AS seq_key,
-    CASE WHEN by_time IS NOT false THEN time END AS time_key
-FROM logged LEFT JOIN half_ordered_trace USING (trace_id, loop_id)
-WHERE status NOT IN ('published', 'stored');
+CREATE VIEW sortable AS SELECT *, seq AS seq_key, time AS time_key FROM logged WHERE NOT is_signal;

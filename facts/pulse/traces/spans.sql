@@ -24,7 +24,7 @@ numbered AS (
 
 span AS (
     SELECT
-        event + least(place, (1 << 20) - 1) AS event, source, shared, span,
+        event + (least(place, (1 << 20) - 1) << 12) AS event, source, shared, span,
         pulse_fields(json_extract(span, '$.attributes[*]')) AS own,
         nullif(TRY_CAST(span ->> 'startTimeUnixNano' AS UBIGINT), 0) AS started,
         TRY_CAST(span ->> 'endTimeUnixNano' AS UBIGINT) AS ended

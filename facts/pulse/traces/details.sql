@@ -1,0 +1,44 @@
+-- What a token says beside its name and id. It may be a whole CloudEvent.
+
+CREATE TABLE detail AS
+WITH parsed AS (
+    SELECT *, from_json(entry, '{
+        "data": "JSON", "data_base64": "JSON", "type": "VARCHAR",
+        "trace_id": "JSON", "traceid": "JSON", "subject": "JSON"
+    }') AS given, json_keys(entry) AS keys
+    FROM mention WHERE entry IS NOT NULL
+),
+
+named AS (
+    SELECT
+        * EXCLUDE (token),
+        mention.token IS NULL AND given.type IS NOT NULL AS is_cloudevent,
+        CASE WHEN is_cloudevent THEN token_of_type(given.type, entry ->> 'source') ELSE mention.token END
+            AS token,
+        payload_of(given.data, given.data_base64) AS data
+    FROM parsed AS mention
+)
+
+SELECT
+    mention, event, activity, is_emitted, token, token_id, is_cloudevent, data,
+    nullif(as_text(coalesce(
+        given.traceid, given.trace_id, trace_of_subject(given.subject), data -> 'trace_id'
+    )), '') AS trace_id,
+    CASE
+        WHEN is_cloudevent AND token IS NULL THEN '#foreign'
+        WHEN coalesce(token, '') = '' THEN 'token'
+        WHEN json_valid(token) AND json_type(entry, 'token') != 'VARCHAR' THEN 'token'
+        WHEN is_not_an_id(token_id, 'id', entry) THEN 'id'
+        WHEN list_unique(keys) < len(keys) THEN '#duplicate'
+        WHEN given.data_base64 IS NOT NULL AND data IS NULL THEN 'data_base64'
+        -- The event and its list are two levels more.
+        WHEN is_too_deep('[[' || entry || ']]') THEN '#depth'
+        WHEN given.data_base64 IS NOT NULL AND is_too_deep(data) THEN '#depth'
+        -- An event that shares its record has only so many numbers for its tokens.
+        WHEN event % (1::BIGINT << 32) > 0 AND mention - event >= 4096 THEN '#tokens'
+    END AS fault,
+    CASE WHEN fault IS NOT NULL THEN left(entry, 200) END AS found
+FROM named;
+
+UPDATE mention SET token = detail.token
+FROM detail WHERE is_cloudevent AND detail.mention = mention.mention;
