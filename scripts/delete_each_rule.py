@@ -2,59 +2,69 @@
 
 .venv/bin/python -m scripts.delete_each_rule [FILE.dl ...]
 
-All the files take about a quarter of an hour.
+All the files take about half an hour.
 """
 
 import importlib
-import json
 import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 from unittest.mock import patch
 
-import pulse_rules
 from pulse_rules.checking.rulebook import Rulebook, compile_rulebook, parse_all
-from pulse_rules.datalog.errors import DatalogError
+from pulse_rules.datalog.errors import DatalogError, Position
+from pulse_rules.datalog.evaluate import DuckDBModel
+from pulse_rules.datalog.strata import Stratum
 from pulse_rules.datalog.syntax import Rule, Statement
-from tests.rules.test_cases import CASES
+from tests.audit.test_cases import CASES as AUDIT_CASES
+from tests.rules.test_cases import CASES as CHECK_CASES
 
 ROOT = Path(__file__).parent.parent
-CHECKER = importlib.import_module("pulse_rules.checking.check")
-
-# Every case's manifests, renamed apart, so that one check hints at which cases a deletion touches.
-TOGETHER = [
-    (name, json.loads(json.dumps(document).replace('"acme.main', f'"case{number}.main')))
-    for number, (name, case) in enumerate(CASES.items())
-    for document in case.documents
-    if "loop_id" in document
-]
+CASES = [*CHECK_CASES.values(), *AUDIT_CASES.values()]
+USERS = ("pulse_rules.checking.check", "pulse_rules.auditing.audit")
 
 
-def outcomes() -> list[object]:
-    report = pulse_rules.check([manifest for _, manifest in TOGETHER], max_findings=0)
-    return [
-        (subject, [finding for finding in report.findings if finding.location.path == subject.path])
-        for subject in report.subjects
-    ]
+@contextmanager
+def using(rulebook: Rulebook) -> Iterator[None]:
+    with ExitStack() as patches:
+        for module in map(importlib.import_module, USERS):
+            patches.enter_context(patch.object(module, "load_rulebook", return_value=rulebook))
+        yield
 
 
-def some_case_fails(mutant: Rulebook, original: list[object]) -> bool:
-    with patch.object(CHECKER, "load_rulebook", return_value=mutant):
-        pairs = zip(TOGETHER, original, outcomes(), strict=True)
-        touched = {name for (name, _), before, after in pairs if before != after}
-        try:
-            for name in sorted(CASES, key=lambda name: name not in touched):
-                CASES[name].verify()
-        except AssertionError:
-            return True
-    return False
+def cases_by_rule(rulebook: Rulebook) -> dict[Position, list[Any]]:
+    """The cases in which each rule derives a fact. No other can notice its loss."""
+    derive, fired = DuckDBModel._derive, set[Position]()
+
+    def watch(model: DuckDBModel, stratum: Stratum) -> None:
+        derive(model, stratum)
+        for rule in stratum.rules:
+            if not rule.body or model.store.run(f"FROM ({model._select(rule, stratum)}) LIMIT 1"):
+                fired.add(rule.position)
+
+    cases, breadth = defaultdict(list), {}
+    with using(rulebook), patch.object(DuckDBModel, "_derive", watch):
+        for case in CASES:
+            fired.clear()
+            case.verify()
+            breadth[id(case)] = len(fired)
+            for position in fired:
+                cases[position].append(case)
+    # The case that uses the most rules is the likeliest to miss one.
+    return {rule: sorted(its, key=lambda case: -breadth[id(case)]) for rule, its in cases.items()}
 
 
-def is_noticed(rule: Rule, statements: list[Statement], original: list[object]) -> bool:
+def is_noticed(rule: Rule, statements: list[Statement], cases: list[Any]) -> bool:
     try:
-        mutant = compile_rulebook([each for each in statements if each is not rule])
-        return some_case_fails(mutant, original)
-    except DatalogError:
+        with using(compile_rulebook([each for each in statements if each is not rule])):
+            for case in cases:
+                case.verify()
+    except (AssertionError, DatalogError, KeyError):
         return True
+    return False
 
 
 def main() -> int:
@@ -63,10 +73,10 @@ def main() -> int:
     rules = [each for each in statements if isinstance(each, Rule)]
     if chosen := {Path(argument).name for argument in sys.argv[1:]}:
         rules = [rule for rule in rules if Path(rule.position.path).name in chosen]
-    original = outcomes()
+    cases = cases_by_rule(compile_rulebook(statements))
     unnoticed = 0
     for rule in rules:
-        if not is_noticed(rule, statements, original):
+        if not is_noticed(rule, statements, cases.get(rule.position, [])):
             unnoticed += 1
             print(f"{rule.position}: {' '.join(rule.text.split())}", flush=True)
     print(f"{len(rules) - unnoticed} of {len(rules)} deletions make a case fail")

@@ -56,8 +56,8 @@ def audit(
     """
     # Imported late, because they need DuckDB and a plain `check` loads that while it waits.
     from ..traces.lower import prepare
-    from .options import duration_ns, time_ns
-    from .session import Clock, Session
+    from .options import Clock, duration_ns, time_ns
+    from .session import Session
     from .violations import emit, file_sink
     from .workspace import open_workspace
 

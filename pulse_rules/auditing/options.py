@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 from ..datalog.store import Store
 from ..errors import UsageError
@@ -11,6 +12,22 @@ _PART = re.compile(r"([0-9]+(?:\.[0-9]+)?) ?(ms|min|[smhdw]) ?")
 _NUMBER = re.compile(r"(0|[1-9][0-9]*)(\.[0-9]+)?")
 _SIZE = re.compile(r"([0-9]+(?:\.[0-9]+)?) ?([kmgt])(i?)b?", re.IGNORECASE)
 _LONGEST_NS = 2**62
+_YEAR_1973, _YEAR_2001 = 10**17, 10**18
+
+
+class Clock(NamedTuple):
+    as_of: int | None
+    run_timeout: int
+    is_partial: bool
+
+    def now(self, latest: int | None) -> int | None:
+        """An input with no times has no now."""
+        if latest is None or self.as_of is None:
+            return latest
+        if self.as_of < _YEAR_1973 and latest > _YEAR_2001:
+            advice = "a number counts from the epoch, so write a date as 2026-04-10"
+            raise UsageError(f"the time to audit as of reads as {rfc3339(self.as_of)}; {advice}")
+        return self.as_of
 
 
 def duration_ns(given: str | float | timedelta) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from itertools import chain
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from ..audit_results import AuditReport
 from ..checking.check import count_findings, is_ok, reading_order
@@ -22,7 +22,7 @@ from ..traces.places import Places
 from ..traces.sources import Sources, Traces
 from .drafts import Draft, drafts_of
 from .findings import Placer
-from .options import rfc3339
+from .options import Clock, rfc3339
 from .summary import SUMMARY_RELATIONS, Summary, event_counts
 from .workspace import Workspace
 
@@ -33,12 +33,6 @@ _STRAYS = """
 SELECT loop, loop_id, version, min(first) FROM activity_row SEMI JOIN {stray} USING (loop)
 GROUP BY ALL ORDER BY loop
 """
-
-
-class Clock(NamedTuple):
-    as_of: int | None
-    run_timeout: int
-    is_partial: bool
 
 
 class Session:
@@ -71,8 +65,7 @@ class Session:
         lower_payload_faults(store, corpus.registry.tokens)
 
         workspace.fit_to(self._lowered.events)
-        latest = self._lowered.latest
-        self._now = latest if latest is None or clock.as_of is None else clock.as_of
+        self._now = clock.now(self._lowered.latest)
         settings: dict[str, list[tuple[int, ...]]] = {
             "auditing": [()],
             "partial": [()] * clock.is_partial,

@@ -37,6 +37,7 @@ _EXPECTED = {
     "started_at": "epoch milliseconds",
     "ended_at": "epoch milliseconds",
     "startTimeUnixNano": "epoch nanoseconds",
+    "endTimeUnixNano": "epoch nanoseconds, not before the start",
     "resourceSpans": "a list",
     "type": "text",
     "source": "text",
@@ -85,6 +86,8 @@ def as_error(bad: BadRecord, places: Places) -> InputError:
         return _syntax_error(record)
     if bad.fault == "#duplicate":
         return _duplicate_key(record)
+    if bad.fault == "phase_id" and b"pulse.phase_id" in (record.text or b""):
+        bad = bad._replace(fault="#span")
     keys: list[Key] = [bad.fault] if bad.place is None else [str(bad.tokens), bad.place, bad.fault]
     return InputError("invalid-event", _problem(bad), places.locate(bad.event, keys), _LEFT_OUT)
 
@@ -98,7 +101,7 @@ def _problem(bad: BadRecord) -> str:
         return f"a token in `{bad.tokens}` must be {forms}, not {bad.found}"
     if bad.tokens:
         return f"`{bad.fault}` must be {expected} in the token {bad.found}"
-    if bad.found in (None, "null", '""'):
+    if bad.found in (None, "null") or (bad.found == '""' and expected == _ID):
         return f"this event has no `{bad.fault}`"
     return f"`{bad.fault}` must be {expected}, not {bad.found}"
 
@@ -124,6 +127,8 @@ def _syntax_error(record: Record) -> InputError:
         )
     except RecursionError:
         pass
+    if text.lstrip().startswith(("//", "#", "```")):
+        message, advice = "a trace cannot hold a comment or a Markdown fence", "remove this line"
     # Other line breaks than LF, and a NUL, would mislead Source about lines and encodings.
     source = Source(location.path, text.replace("\r", " ").replace("\0", "\ufffd").encode())
     return InputError(

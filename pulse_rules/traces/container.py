@@ -11,6 +11,10 @@ TOO_LONG = b"\x02"
 """Stands in for a record that is over the limit, so that it keeps its number."""
 
 
+class DamagedError(Exception):
+    """A container cannot be read to its end, for the reason given."""
+
+
 class Lines(NamedTuple):
     """Records as JSON Lines, with no final newline. They need not be valid."""
 

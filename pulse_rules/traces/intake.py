@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 from bisect import bisect_right
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
@@ -11,7 +10,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import duckdb
 
 from ..datalog.store import Store
-from .container import Container, Lines, Record, Selection
+from .container import Container, DamagedError, Lines, Record, Selection
 from .parquet import Parquet
 from .scripts import insert_events, script
 from .sources import unreadable
@@ -79,7 +78,7 @@ class Intake:
                     number += batch.records
                     self._take(pool, container, batch, number - batch.records)
                     report(done + container.bytes_read, total)
-            except _damage() as error:
+            except DamagedError as error:
                 container.errors.append(unreadable(container.path, error))
             done += container.bytes_read
 
@@ -93,7 +92,12 @@ class Intake:
                 f"NULL AS status, NULL AS fault, line FROM ({batch.query})"
             )
             parameters = {**batch.parameters, "first": first, "source": source}
-            self._store.run(insert_events(records), (), parameters | self._defaults)
+            try:
+                self._store.run(insert_events(records), (), parameters | self._defaults)
+            except (duckdb.OutOfMemoryException, duckdb.InterruptException):
+                raise
+            except duckdb.Error as error:
+                raise DamagedError(error) from None
         elif batch.shape:
             statement = (
                 "INSERT INTO logged (event, source, shape, raw, fault) SELECT event, source, "
@@ -134,9 +138,3 @@ def _valid(text: bytes) -> bytes:
     except UnicodeDecodeError:
         return re.sub("[\udc80-\udcff]", "\x01", text.decode(errors="surrogateescape")).encode()
     return text
-
-
-def _damage() -> tuple[type[Exception], ...]:
-    """How a Parquet file or a database reports damage that its header did not show."""
-    sqlite = sys.modules.get("sqlite3")
-    return (duckdb.InvalidInputException, *([sqlite.Error] if sqlite else []))

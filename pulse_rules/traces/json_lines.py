@@ -6,8 +6,8 @@ from contextlib import suppress
 from ..errors import InputError
 from ..reading import limits
 from ..results import Location
-from .container import TOO_LONG, Container, Lines, Record
-from .streams import DamagedError, Stream, as_utf8
+from .container import TOO_LONG, Container, DamagedError, Lines, Record
+from .streams import Stream, as_utf8
 
 # A line that is over the limit is skipped, but a file is not searched for ever for its end.
 _FURTHEST_SKIP = 8 * limits.LINE_BYTES.most

@@ -13,15 +13,16 @@ from operator import itemgetter
 
 from ..reading import limits
 from ..results import Location
-from .container import TOO_LONG, Lines, Record
+from .container import TOO_LONG, DamagedError, Lines, Record
 from .json_lines import TextContainer
-from .streams import DamagedError
 
 _Member = tuple[bytes, bytes]
 """The brackets, commas and space before a member, and the member."""
 
 _GAP = rb"(?:[\s,\[\]]|\xef\xbb\xbf)*+"
 _STRING = rb'"(?:[^"\\\n]++|\\.)*+"'
+# A comment or a Markdown fence is no event, but it is one fault and not one for each word.
+_REMARK = rb"(?://|#|```)[^\n]*+(?=\n)"
 _END = b"\0"
 # A tab is space between values and a fault inside a string, exactly as a newline is.
 _ONTO_LINES = bytes.maketrans(b"\n\0", b"\t\n")
@@ -30,6 +31,7 @@ _skip = json.JSONDecoder(parse_int=str, parse_float=str).raw_decode
 
 def spans_lines(head: bytes) -> bool:
     """Whether a text that starts so is an array or spread-out objects, rather than JSON Lines."""
+    head = re.sub(rb"\A(\s*%s)+" % _REMARK, b"", head)
     if re.match(rb'\s*(\[\s*([{\[\]"]|$)|[{\[][ \t\r]*\n)', head):
         return True
     text = head.decode(errors="replace").lstrip()
@@ -50,7 +52,7 @@ def _members() -> re.Pattern[bytes]:
     nested = inside
     for _ in range(limits.DEPTH.most):
         nested = rb"%s|[\[{](?:%s)*+[\]}]" % (inside, nested)
-    word = rb'[^\s,\[\]{"\0]++(?=[\s,\[\]{"])'
+    word = _REMARK + rb'|[^\s,\[\]{"\0]++(?=[\s,\[\]{"])'
     return re.compile(rb"(%s)(\{(?:%s)*+\}|%s|%s|(?s:.+))" % (_GAP, nested, _STRING, word))
 
 

@@ -19,7 +19,11 @@ SELECT
 FROM logged WHERE NOT is_signal
 """
 _UNKNOWN_FIELDS = """
-SELECT field, count(*) AS events FROM (SELECT unnest(unknown_fields) AS field FROM logged)
+SELECT field, count(*) AS events FROM (
+    SELECT unnest(unknown_fields) AS field FROM logged
+    UNION ALL
+    SELECT if(is_emitted, 'emitted[].', 'consumed[].') || unnest(unknown_fields) FROM detail
+)
 GROUP BY field ORDER BY events DESC, field LIMIT 100
 """
 _TOTALS = """

@@ -50,7 +50,11 @@ def lower_payload_faults(store: Store, tokens: Mapping[str, Token]) -> None:
 
 def _first_fault(schema: Schema, data: str) -> tuple[str, str] | None:
     try:
-        faults = schema.faults(orjson.loads(data))
+        value = orjson.loads(data)
     except orjson.JSONDecodeError:
         return "it holds a number that JSON cannot", "write null in place of NaN or Infinity"
+    # DuckDB wrote the text and escapes no colon, so one that goes missing went with a key.
+    if orjson.dumps(value).count(b":") < data.count(":"):
+        return "a key appears twice", "keep one of them"
+    faults = schema.faults(value)
     return (faults[0].problem, faults[0].advice) if faults else None

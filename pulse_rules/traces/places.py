@@ -86,9 +86,10 @@ def _parts(value: Any) -> Iterator[tuple[Key, ...]]:
     for index in range(len(_list(value))):
         yield (index,)
     for r, resource in enumerate(_list(value, "resourceSpans")):
-        for s, scope in enumerate(_list(resource, "scopeSpans")):
-            for index in range(len(_list(scope, "spans"))):
-                yield ("resourceSpans", r, "scopeSpans", s, "spans", index)
+        for scopes in ("scopeSpans", "instrumentationLibrarySpans"):
+            for s, scope in enumerate(_list(resource, scopes)):
+                for index in range(len(_list(scope, "spans"))):
+                    yield ("resourceSpans", r, scopes, s, "spans", index)
 
 
 def _list(value: Any, key: str | None = None) -> list[Any]:

@@ -4,7 +4,7 @@ import os
 import shutil
 import sqlite3
 from collections.abc import Callable, Collection, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from operator import itemgetter
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from ..reading.json_reader import read_json
 from ..reading.parsed import Parsed
 from ..reading.source import Source
 from ..results import Location
-from .container import Container, Lines, Record
+from .container import Container, DamagedError, Lines, Record
 
 _COLUMNS = {
     "signals": (
@@ -60,6 +60,12 @@ class PulseDatabase(Container):
                     yield error
 
     def batches(self) -> Iterator[Lines]:
+        try:
+            yield from self._batches()
+        except sqlite3.Error as error:
+            raise DamagedError(error) from None
+
+    def _batches(self) -> Iterator[Lines]:
         with self._opened() as database:
             for table in self._event_tables():
                 fields = ", ".join(
@@ -72,8 +78,8 @@ class PulseDatabase(Container):
         self.bytes_read = self.size
 
     def records(self, numbers: Collection[int]) -> dict[int, Record]:
-        found, first = {}, 0
-        with self._opened() as database:
+        found, first = dict.fromkeys(numbers, Record(Location(self.path))), 0
+        with self._opened() as database, suppress(sqlite3.Error):
             for table in self._event_tables():
                 rows = database.execute(f"SELECT rowid FROM {table} ORDER BY rowid")
                 number = first - 1

@@ -56,10 +56,12 @@ def _as_json(value: object) -> object:
         return value.isoformat()
     if isinstance(value, UUID):
         return str(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
     raise TypeError(f"it holds a {type(value).__name__}")
 
 
 # orjson is faster, but would write NaN as null and refuse a long integer id.
 _encode: Callable[[object], str] = json.JSONEncoder(
-    ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_as_json
+    ensure_ascii=False, separators=(",", ":"), default=_as_json
 ).encode

@@ -15,12 +15,12 @@ from ..errors import InputError
 from ..reading.discovery import Found, Search
 from ..reading.parsed import Parsed
 from ..results import Location
-from .container import Container
+from .container import Container, DamagedError
 from .json_lines import JsonLines
 from .json_values import JsonValues, spans_lines
 from .parquet import Parquet
 from .python_values import PythonValues
-from .streams import DamagedError, Stream, as_utf8
+from .streams import Stream, as_utf8
 
 Traces: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Iterable["Traces"]
 """A file, a folder, a glob, an iterable of events as dicts, or a list of these."""
@@ -88,7 +88,7 @@ class Sources:
             return self._open_database(stream, insist)
         if head.startswith(b"PAR1"):
             table = Parquet(stream.name, stream.as_file(), self._store)
-            if not table.columns.keys().isdisjoint({"phase_id", "specversion", "resourceSpans"}):
+            if not table.fields.keys().isdisjoint({"phase_id", "specversion", "resourceSpans"}):
                 return table
             return _refuse(stream, insist, "this Parquet file has no `phase_id` column")
         text = _start_of_text(head)
@@ -146,6 +146,10 @@ def _flatten(traces: Traces) -> Iterator[str | Iterable[object]]:
         yield os.fspath(traces)
     elif isinstance(traces, Mapping):
         yield [traces]
+    elif hasattr(traces, "columns"):
+        raise TypeError(
+            "a data frame iterates over its columns; pass its records, or a Parquet file"
+        )
     elif isinstance(traces, Iterable) and not isinstance(traces, bytes):
         members = iter(traces)
         for first in members:

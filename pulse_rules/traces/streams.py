@@ -14,15 +14,12 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from ..reading.documents import STANDARD_INPUT
+from .container import DamagedError
 
 HEAD_BYTES = 2**16
 _BLOCK_BYTES = 2**20
 _GZIP, _ZSTD, _ZSTD_PREAMBLE = b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\x2a\x4d\x18"
 _ZSTD_LONGEST_WINDOW = 31
-
-
-class DamagedError(Exception):
-    """The bytes stop short, for the reason given."""
 
 
 class _Copying(io.RawIOBase):

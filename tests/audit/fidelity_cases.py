@@ -91,9 +91,14 @@ CASES = {
         options={"run_timeout": "10s"},
         pending=["unfinished"],
     ),
-    "an untimed end of a timed trace is open": case(
-        CHAIN, trace(event("a", 0, seq=1), event("b", seq=2)), options=LATER, T21="pending"
+    "an untimed end ages with its trace": case(
+        CHAIN,
+        trace(event("a", 0, seq=1), event("b", seq=2)),
+        trace(event("a", 7000, seq=1), event("b", seq=2), name="u"),
+        finds("run-unfinished", 1),
+        pending=["unfinished"],
     ),
+    "a phase that never said how it ended": case(CHAIN, trace("a b~ c"), pending=["never said"]),
     "an untimed trace is complete beside a timed one": case(
         CHAIN, trace("a b c", at=0), trace("a", name="u"), finds("run-unfinished", 3)
     ),

@@ -235,6 +235,16 @@ CASES = {
         inner("x y", at=11),
         finds("inner-loop-not-awaited", 3, inner_loop=INNER),
     ),
+    "the inner run was to be retried": case(
+        outer(),
+        loop(phase("x:retrieve > y", on_failure="retry"), "y > x", name=INNER),
+        around(0, 1.5),
+        inner("x! x y"),
+        finds("inner-loop-not-awaited", 1),
+    ),
+    "its last phase still ran": case(
+        outer(), INNER_LOOP, around(0, 5), inner("x y~"), finds("inner-loop-not-awaited", 1)
+    ),
     "the inner run had not begun": case(
         outer(), INNER_LOOP, around(0, 1), inner("x y", at=2), finds("inner-loop-not-awaited", 1)
     ),
@@ -379,6 +389,17 @@ CASES = {
         trace(asks(), event("c", 9), at=0),
         [cloudevent(RESULT, "k", at=5, traceid="t", data={"verdict": "yes", "confidence": 0.7})],
         T06="pass",
+    ),
+    "another run's result is no excuse": case(
+        quorum(),
+        trace("a", *decides(0.9), asks(), "c", at=0),
+        [cloudevent(RESULT, "k", at=1, traceid="t", data={"verdict": "yes", "confidence": 0.7})],
+        finds("acted-without-quorum", 4),
+    ),
+    "nor is it with no times": case(
+        quorum(),
+        trace(asks(), event("c", takes=REQUEST), "a", *decides(0.9)),
+        finds("acted-without-quorum", 1),
     ),
     "a result of unknown confidence": case(
         quorum(), trace("a", *decides(None)), pending=["confidence"]

@@ -4,13 +4,14 @@ import gzip
 import json
 from datetime import datetime
 
+import duckdb
 import pytest
 
 import pulse_rules
 from pulse_rules import UsageError
 
-from ..builders import loop
-from .case import START, cloudevent, event, trace
+from ..builders import loop, phase
+from .case import cloudevent, event, trace
 from .containers import WRITERS, lines, otlp, parquet, span, zstd
 
 GOOD = '{"phase_id": "a"}'
@@ -71,6 +72,14 @@ BAD_LINES = [
     (with_field('"time": "2026-04-10T12:00:00+25:00"'), "invalid-event", "`time`"),
     (with_field('"time": "0001-01-01T00:00:00Z"'), "invalid-event", "`time`"),
     (with_field('"time": "1775822400"'), "invalid-event", "`time`"),
+    (with_field('"time": ""'), "invalid-event", "`time` must be"),
+    ('{"attributes": {"pulse.phase_id": "a"}}', "invalid-event", "not OTLP/JSON"),
+    (
+        json.dumps(otlp([span(event("a", 0, trace_id="t")) | {"endTimeUnixNano": "5"}])),
+        "invalid-event",
+        "not before the start",
+    ),
+    (json.dumps([event("a", emits="A " * 2049)]), "limit-exceeded", "2,048 tokens"),
     (with_field('"time": -1'), "invalid-event", "`time`"),
     (with_field('"time": -9000000000000000000.5'), "invalid-event", "`time`"),
     (with_field('"time": 1e300'), "invalid-event", "`time`"),
@@ -211,6 +220,13 @@ def test_a_broken_member_of_an_array_costs_only_itself(indent, damage, folder):
     assert report.events.phase_events == 3
 
 
+@pytest.mark.parametrize("body", [GOOD, json.dumps([event("a")], indent=2)])
+def test_a_comment_or_a_fence_is_named_and_costs_only_its_line(body, folder):
+    report = pulse_rules.audit(folder("log", f"// saved on Friday\n```json\n{body}\n```\n"))
+    assert ["Markdown fence" in each[3] for each in problems(report)] == [True] * 3
+    assert report.events.phase_events == 1
+
+
 @pytest.mark.parametrize("cut", [1, 9])
 def test_an_array_that_is_cut_short_says_so(cut, folder):
     report = pulse_rules.audit(folder("log.json", json.dumps([event("a"), event("b")])[:-cut]))
@@ -257,8 +273,8 @@ def test_a_python_value_that_is_not_json_is_reported_by_its_index():
     assert sorted((f.rule, f.location.pointer) for f in report.findings) == [
         ("invalid-event", "/2"),
         ("invalid-event", "/3"),
+        ("invalid-event", "/4"),
         ("syntax-error", "/1"),
-        ("syntax-error", "/4"),
     ]
 
 
@@ -293,6 +309,43 @@ def test_an_unreadable_file_does_not_stop_the_others(contents, words, folder):
     assert report.events.phase_events == 1
 
 
+def test_a_parquet_file_may_be_damaged_past_its_footer(folder, tmp_path):
+    data = parquet(trace("a b", at=0), tmp_path / "bad")
+    report = pulse_rules.audit(
+        [folder("bad", data[:4] + bytes(60) + data[64:]), folder("good", GOOD)]
+    )
+    assert (report.counts, report.events.phase_events) == ({"unreadable-file": 1}, 1)
+
+
+def test_parquet_as_data_frames_write_it(tmp_path):
+    notes = '{"field_name": "duration_ms", "numpy_type": "timedelta64[us]"}'
+    rows = "('a', 50, 1500, 'acme.main'), ('b', 0, 900, 'acme.main')"
+    duckdb.execute(
+        f"COPY (FROM (VALUES {rows}) AS t(phase_id, file_row_number, duration_ms, loop_id)) TO ? "
+        f"(FORMAT parquet, PARTITION_BY loop_id, KV_METADATA {{pandas: '{notes}'}})",
+        [str(tmp_path / "table")],
+    )
+    timed = loop(phase("a:retrieve > b", latency=1), phase("b > a", latency=1))
+    report = pulse_rules.audit(tmp_path / "table", [timed, loop(name="acme.other")])
+    assert [f.witness["duration_ms"] for f in report.findings] == [1.5]
+    assert report.subjects[0].tests["T21"] == "pass"
+
+
+def test_a_token_has_no_key_that_goes_unmentioned(folder):
+    data = '{"convergence_status": "stable", "convergence_status": "partial"}'
+    line = with_field(
+        f'"emitted": [{{"token": "ConsolidationEvent", "token_id": 1, "data": {data}}}]'
+    )
+    report = pulse_rules.audit(folder("log", f'{line}\n{{"phase_id": "b"}}'), loop())
+    assert report.unread_fields == {"emitted[].token_id": 1}
+    assert [f.witness["problem"] for f in report.findings] == ["a key appears twice"]
+
+
+def test_a_lone_event_may_list_any_number_of_tokens():
+    report = pulse_rules.audit([event("a", emits="TopologyContext " * 3000), event("b")])
+    assert report.counts == {"token-lost": 3000}
+
+
 def test_a_folder_is_searched_for_traces(folder):
     for name in (
         "a.jsonl",
@@ -320,7 +373,10 @@ def test_nothing_to_audit_is_not_a_pass(contents, folder):
 @pytest.mark.parametrize(
     "option",
     [
-        *({"as_of": each} for each in ("soon", "2026-04-10T12:00:00", datetime(2026, 4, 10), -1)),
+        *(
+            {"as_of": each}
+            for each in ("soon", "2030", "2026-04-10T12:00:00", datetime(2026, 4, 10), -1)
+        ),
         *({"run_timeout": each} for each in ("", "1 fortnight", -1, "1h'; --")),
         *({"memory_limit": each} for each in ("lots", "512", 0, "1GB'; --")),
         {"max_findings": -1},
@@ -329,4 +385,4 @@ def test_nothing_to_audit_is_not_a_pass(contents, folder):
 )
 def test_an_option_that_cannot_be_read_is_refused(option):
     with pytest.raises(UsageError):
-        pulse_rules.audit([event("a", START)], **option)
+        pulse_rules.audit([event("a", 0)], **option)

@@ -87,8 +87,7 @@ def test_spans_take_fields_from_their_resource_and_others_are_passed_over(folder
     spans[1]["endTimeUnixNano"] = str(int(spans[1]["startTimeUnixNano"]) + 2_500_000)
     manifest = loop()
     manifest["phases"][1] |= {"effects": {}, "refinements": {"latency_ms_max": 2}}
-    export = otlp([*spans, {"name": "GET /"}], loop_id="acme.main", phase_id=None)
-    export["resourceSpans"][0]["resource"]["attributes"].pop()
+    export = otlp([*spans, {"name": "GET /"}], loop_id="acme.main")
     report = pulse_rules.audit(folder("spans.json", export), [manifest, loop(name="acme.other")])
     assert report.counts == {
         "latency-exceeded": 1,
@@ -96,6 +95,14 @@ def test_spans_take_fields_from_their_resource_and_others_are_passed_over(folder
         "unregistered-trace-token": 2,
     }
     assert (report.events.phase_events, report.events.foreign) == (2, 1)
+
+
+def test_spans_as_older_and_looser_exporters_write_them(folder):
+    first = span(event("z", 0, trace_id="AAECAwQFBgcICQoLDA0ODw=="))
+    export = json.dumps(otlp([first])).replace("scopeSpans", "instrumentationLibrarySpans")
+    [finding] = pulse_rules.audit(folder("spans.json", export), loop()).findings
+    assert finding.witness["trace_id"] == bytes(range(16)).hex()
+    assert finding.location.pointer == "/resourceSpans/0/instrumentationLibrarySpans/0/spans/0"
 
 
 def row(token_id, token="OutcomeSignal", to="acme.other", delivered=None, **fields):
@@ -177,6 +184,13 @@ def test_a_delivery_and_the_phase_event_that_shows_it_are_one_use(tmp_path):
     report = pulse_rules.audit([tmp_path / "pulse.db", takers], loops, as_of=LATER)
     assert [(f.rule, f.witness["token_id"]) for f in report.findings] == [("token-unmatched", "j")]
     assert len(report.subjects) == 3
+
+
+def test_two_copies_of_a_database_show_a_delivery_in_either_order(tmp_path):
+    pulse_database(tmp_path / "old.db", [SENDER], [row("k")]).close()
+    pulse_database(tmp_path / "new.db", [SENDER], [row("k", delivered=9)]).close()
+    for names in (("old.db", "new.db"), ("new.db", "old.db")):
+        assert pulse_rules.audit([tmp_path / name for name in names], as_of=LATER).counts == {}
 
 
 def test_a_bad_row_is_reported_by_its_rowid(tmp_path):

@@ -239,8 +239,18 @@ CASES = {
         options=LATER,
         pending=["no TTL"],
     ),
-    "an untimed emission in a timed trace": case(
-        trace(event("a", seq=1, emits=K), event("b", 0, seq=2)), options=LATER, pending=["no time"]
+    "a misspelt token": case(
+        plain(event("a", emits="outcome_signal"), event("b", takes="outcome_signal")),
+        finds("unregistered-trace-token", 0, nearest=SIGNAL),
+    ),
+    "an untimed emission ages with its trace": case(
+        trace(event("a", seq=1, emits=K), event("b", 0, seq=2)),
+        trace(event("a", seq=1, emits=K), event("b", 99, seq=2), name="u"),
+        finds("token-lost", 0),
+        pending=["within its TTL"],
+    ),
+    "an event cannot use what it emits": case(
+        plain(event("a", 0, takes=f"{K}#k", emits=f"{K}#k")), finds("token-unmatched", 0)
     ),
     "ids are text, compared exactly": case(
         plain(

@@ -29,8 +29,8 @@ FROM (
         FROM (
             SELECT event, source, raw, from_json(raw, '{
                 "id": "JSON", "type": "JSON", "source": "JSON", "subject": "JSON", "time": "JSON",
-                "traceid": "JSON", "trace_id": "JSON", "workspaceid": "JSON", "workspace_id": "JSON",
-                "data": "JSON", "data_base64": "JSON"
+                "traceid": "JSON", "trace_id": "JSON", "workspaceid": "JSON",
+                "workspace_id": "JSON", "data": "JSON", "data_base64": "JSON"
             }') AS given
             FROM logged WHERE shape = 'cloudevents'
         )

@@ -13,14 +13,17 @@ named AS (
     SELECT
         * EXCLUDE (token),
         mention.token IS NULL AND given.type IS NOT NULL AS is_cloudevent,
-        CASE WHEN is_cloudevent THEN token_of_type(given.type, entry ->> 'source') ELSE mention.token END
-            AS token,
+        CASE WHEN is_cloudevent THEN token_of_type(given.type, entry ->> 'source')
+            ELSE mention.token END AS token,
         payload_of(given.data, given.data_base64) AS data
     FROM parsed AS mention
 )
 
 SELECT
     mention, event, activity, is_emitted, token, token_id, is_cloudevent, data,
+    CASE WHEN NOT is_cloudevent THEN list_filter(keys, lambda key: key NOT IN (
+        'token', 'id', 'data', 'data_base64', 'trace_id', 'traceid', 'subject'
+    )) END AS unknown_fields,
     nullif(as_text(coalesce(
         given.traceid, given.trace_id, trace_of_subject(given.subject), data -> 'trace_id'
     )), '') AS trace_id,

@@ -96,7 +96,7 @@ judged AS (
         ) AS fault,
         -- Many loggers write "" for a field that is not set.
         coalesce(
-            nullif(given.loop_id, ''), CASE WHEN signal_status IS NULL THEN $only_loop::VARCHAR END, ''
+            nullif(given.loop_id, ''), if(signal_status IS NULL, $only_loop::VARCHAR, NULL), ''
         ) AS loop_id,
         coalesce(given.version, '') AS version,
         coalesce(given.phase_id, '') AS phase_id,

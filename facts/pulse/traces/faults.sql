@@ -19,9 +19,12 @@ SELECT DISTINCT ON (event) * FROM (
 )
 ORDER BY ALL;
 
+-- Kept apart, since two copies of a database hold one signal, and only the later its delivery.
 CREATE TABLE signal_row AS
-SELECT event, coalesce(raw ->> 'delivered_to', '') AS addressee, delivered_at_ns(raw) AS delivered_at
-FROM logged WHERE shape = 'signals';
+SELECT
+    event, raw ->> 'token_kind' AS token, coalesce(raw ->> 'ce_id', '') AS token_id,
+    coalesce(raw ->> 'delivered_to', '') AS addressee, delivered_at_ns(raw) AS delivered_at
+FROM logged ANTI JOIN fault USING (event) WHERE shape = 'signals';
 
 CREATE TABLE dropped(event BIGINT, reason VARCHAR);
 

@@ -44,7 +44,7 @@ CREATE MACRO as_time(text, is_number) AS coalesce(
         ) THEN NULL
         ELSE coalesce(
             epoch_ns(TRY_CAST(text AS TIMESTAMPTZ_NS)),
-            epoch_ns(TRY_CAST(regexp_replace(upper(text), ':60([.Z+-])', ':59\1') AS TIMESTAMPTZ_NS))
+            epoch_ns(TRY_CAST(replace(upper(text), ':59:60', ':59:59') AS TIMESTAMPTZ_NS))
                 + (text[18:19] = '60')::BIGINT * 1000000000
         )
     END
@@ -76,7 +76,8 @@ CREATE MACRO spelt_token(stem) AS CASE
     WHEN regexp_full_match(stem, '[a-z0-9_]+\.v[0-9]+\.[A-Z][A-Za-z0-9]*') THEN stem
     WHEN regexp_full_match(stem, '[a-z0-9_]+\.[a-z0-9_]+\.v[0-9]+')
     THEN concat_ws(
-        '.', split_part(stem, '.', 1), split_part(stem, '.', 3), camel_case(split_part(stem, '.', 2))
+        '.', split_part(stem, '.', 1), split_part(stem, '.', 3),
+        camel_case(split_part(stem, '.', 2))
     )
     WHEN regexp_full_match(stem, '\w+(\.v[0-9]+)?') THEN camel_case(split_part(stem, '.', 1))
 END;

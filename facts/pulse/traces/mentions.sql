@@ -1,5 +1,5 @@
--- Each entry of `consumed` and `emitted`. Most are a bare name or `{token, id}`; any other keeps its
--- text for details.sql.
+-- Each entry of `consumed` and `emitted`. Most are a bare name or `{token, id}`; any other keeps
+-- its text for details.sql.
 
 CREATE TABLE mention AS
 SELECT
@@ -13,8 +13,8 @@ SELECT
         WHEN entry = '""' OR given.token = '' OR place >= 2048 THEN entry
         WHEN starts_with(entry, '"') THEN NULL
         -- DuckDB wrote the entry with no spaces, so its length shows if it holds anything else.
-        WHEN strlen(entry) = 20 + strlen(given.token) + strlen(given.id) AND NOT contains(entry, '\')
-            THEN NULL
+        WHEN strlen(entry) = 20 + strlen(given.token) + strlen(given.id)
+            AND NOT contains(entry, '\') THEN NULL
         ELSE entry
     END AS entry
 FROM (

@@ -61,13 +61,16 @@ SELECT mention, event, activity, token, token_id, time FROM mention WHERE NOT is
 -- With no time, an emission comes first and a use last.
 CREATE VIEW mention_rank_on_demand AS
 SELECT mention, row_number() OVER (
-    ORDER BY CASE WHEN is_emitted OR mention.time >= 0 THEN mention.time END, seq, event, is_emitted, mention
+    ORDER BY CASE WHEN is_emitted OR mention.time >= 0 THEN mention.time END,
+        seq, event, is_emitted, mention
 ) AS rank
 FROM mention JOIN logged USING (event);
 
 -- A line of 16 MiB has room for fewer than 2^23 tokens.
 CREATE VIEW listed_on_demand AS
-SELECT mention, trace, (position << 24) + (is_emitted::BIGINT << 23) + (mention - event) // 2 AS turn
+SELECT
+    mention, trace,
+    (position << 24) + (is_emitted::BIGINT << 23) + (mention - event) // 2 AS turn
 FROM mention JOIN ordered USING (event);
 
 CREATE VIEW token_trace_on_demand AS
@@ -101,8 +104,7 @@ CREATE TABLE payload_fault(
     mention BIGINT, event BIGINT, activity BIGINT, token VARCHAR, problem VARCHAR, advice VARCHAR
 );
 
-CREATE VIEW stored_signal AS
-SELECT event, token, token_id, addressee FROM signal_row JOIN mention USING (event);
+CREATE VIEW stored_signal AS SELECT event, token, token_id, addressee FROM signal_row;
 
 CREATE VIEW delivered AS
 SELECT event, delivered_at AS time FROM signal_row WHERE delivered_at IS NOT NULL;

@@ -3,6 +3,7 @@
 SELECT
     event, source, 'stored' AS status,
     CASE
+        WHEN coalesce(raw ->> 'ce_id', '') = '' THEN 'ce_id'
         WHEN json_valid(raw ->> 'data_json') IS NOT true THEN 'data_json'
         WHEN json_type(raw, 'delivered_at') != 'NULL' AND delivered_at_ns(raw) IS NULL
             THEN 'delivered_at'

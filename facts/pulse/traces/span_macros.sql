@@ -1,5 +1,5 @@
--- OTLP wraps every value in an object that names its type. A macro cannot call itself, so a value is
--- unwrapped as text: cut into scalars, openings and closings, each of which has a plain form.
+-- OTLP wraps every value in an object that names its type. A macro cannot call itself, so a value
+-- is unwrapped as text: cut into scalars, openings and closings, each of which has a plain form.
 
 CREATE MACRO wrapped_pieces(value) AS regexp_extract_all(json_normalize(value), concat_ws('|',
     '\{"(?:string|bytes|int|double|bool)Value":(?:"(?:[^"\\]|\\.)*"|[^"{}\[\]]+)\}',
@@ -24,8 +24,8 @@ CREATE MACRO plain_piece(piece) AS CASE
     ELSE '?'
 END;
 
--- The attributes that start with `pulse.`, as the text of an object. It is not valid JSON if a value
--- could not be unwrapped.
+-- The attributes that start with `pulse.`, as the text of an object. It is not valid JSON if a
+-- value could not be unwrapped.
 CREATE MACRO pulse_fields(attributes) AS '{' || array_to_string(list_transform(
     list_filter(attributes, lambda attribute: starts_with(attribute ->> 'key', 'pulse.')),
     lambda attribute: to_json(substr(attribute ->> 'key', 7)) || ':' || array_to_string(
@@ -47,7 +47,8 @@ END;
 CREATE MACRO attribute_list(value) AS CASE
     WHEN starts_with(value, '"[') THEN unquoted(value, '[')
     WHEN starts_with(value, '"{') THEN to_json([unquoted(value, '{')])
-    WHEN starts_with(value, '"') THEN to_json(regexp_extract_all(value ->> '$', '[^,\s]+'))
+    WHEN starts_with(value, '"')
+    THEN to_json(regexp_extract_all(value ->> '$', '[^,\s](?:[^,]*[^,\s])?'))
     WHEN starts_with(value, '[')
     THEN to_json(list_transform(from_json(value, '["JSON"]'), lambda member: unquoted(member, '{')))
     ELSE value

@@ -5,7 +5,8 @@ WITH resource AS (
     SELECT
         event, source, number,
         pulse_fields(json_extract(resource, '$.resource.attributes[*]')) AS shared,
-        json_extract(resource, '$.scopeSpans[*].spans[*]') AS spans
+        json_extract(resource, '$.scopeSpans[*].spans[*]')
+            || json_extract(resource, '$.instrumentationLibrarySpans[*].spans[*]') AS spans
     FROM (
         SELECT event, source, unnest(resources) AS resource, unnest(range(len(resources))) AS number
         FROM (
@@ -43,10 +44,14 @@ SELECT
         WHEN NOT json_exists(fields, 'phase_id') THEN '#foreign'
         WHEN time IS NULL AND coalesce(span ->> 'startTimeUnixNano', '0') != '0'
             THEN 'startTimeUnixNano'
+        WHEN coalesce(span ->> 'endTimeUnixNano', '0') != '0'
+            AND coalesce(ended < started, ended IS NULL) THEN 'endTimeUnixNano'
     END AS fault,
     CASE WHEN fault IS NOT NULL THEN span ELSE json_merge_patch(
         json_object(
-            'trace_id', span -> 'traceId',
+            -- OTLP asks for hex, but protobuf's own JSON writer gives base64.
+            'trace_id', CASE WHEN regexp_full_match(span ->> 'traceId', '[A-Za-z0-9+/]{21}[AQgw]==')
+                THEN to_json(lower(hex(from_base64(span ->> 'traceId')))) ELSE span -> 'traceId' END,
             'time', time,
             'duration_ms', CASE WHEN ended >= started THEN (ended - started) / 1e6 END,
             'status', CASE WHEN (span ->> '$.status.code') IN ('2', 'STATUS_CODE_ERROR')

@@ -6,5 +6,6 @@ SELECT event, 'superseded'
 FROM sortable SEMI JOIN (FROM logged WHERE status = 'running') USING (trace_id, loop_id, phase_id)
 QUALIFY status = 'running' AND lead(event) OVER (
     PARTITION BY trace_id, loop_id, phase_id
-    ORDER BY seq_key, time_key, status != 'running' AND coalesce(seq_key, time_key) IS NOT NULL, event
+    ORDER BY seq_key, time_key,
+        status != 'running' AND coalesce(seq_key, time_key) IS NOT NULL, event
 ) IS NOT NULL
