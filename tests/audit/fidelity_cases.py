@@ -25,6 +25,7 @@ def forked(**fields):
 
 FORK = forked()
 OPEN_FORK = loop("f:retrieve > x y", parallel("x:consolidate > f"), parallel("y:consolidate > f"))
+BYPASS = loop("a:route > f x", "f:consolidate > x y", parallel("x > j"), parallel("y > j"), "j > a")
 NESTED = loop(
     *("f:retrieve > x y", parallel("x > p q"), parallel("p > j"), parallel("q > j")),
     *(parallel("y > j"), "j > f"),
@@ -182,14 +183,6 @@ CASES = {
         finds("event-of-unknown-phase", 2),
         finds("event-of-unknown-phase", 10),
     ),
-    "an unknown phase hides no missing branch": case(
-        loop(
-            "f:retrieve > x y", parallel("x > j"), parallel("y > j"), "j:route > x f", closure="j f"
-        ),
-        trace("f x y q j"),
-        finds("event-of-unknown-phase", 3),
-        T21="fail",
-    ),
     "a trace that ends in a fork": case(
         FORK, trace("f y x"), finds("run-unfinished", 2, allowed=["j", "x2"])
     ),
@@ -229,9 +222,10 @@ CASES = {
         T21="pass",
     ),
     "a branch's phase outside its fork": case(
-        loop("a:route > f x", "f > x y", parallel("x > j"), parallel("y > j"), "j > a"),
-        trace("a f y x j a x j"),
-        T21="pass",
+        BYPASS, trace("a f y x j a x j a f a x j"), T21="pass"
+    ),
+    "nor does an unknown phase keep the fork open": case(
+        BYPASS, trace("a f y x q j a x j"), finds("event-of-unknown-phase", 4)
     ),
     "a log cut inside a fork": case(
         FORK, trace("y x2 j f x x2 y j"), options={"partial": True}, T21="pending"

@@ -221,6 +221,15 @@ CASES = {
             T22="pass",
         ),
     ),
+    **both_ways(
+        "each use of a relevant token must be in time",
+        lambda k: case(
+            plain(event("a", 0, emits=f"acme.v1.Note{k}")),
+            plain(*(event("b", at, takes=f"acme.v1.Note{k}") for at in (1, 2))),
+            finds("token-late", 2),
+            options=registry("relevant", ttl_ms=1500),
+        ),
+    ),
     "an unrestricted token has no rules": case(
         plain(
             event("a", emits="acme.v1.Note#1 acme.v1.Note#2"),
@@ -410,6 +419,7 @@ CASES = {
         received("", 2),
         finds("token-lost", 1),
         options=LATER,
+        pending=[],
     ),
     "a signal from nobody in the audit": case(
         receiver(source=f"signal:{SIGNAL}"), received(SIGNAL), pending=["arrives from"]

@@ -165,3 +165,18 @@ def test_only_what_the_goal_needs_is_evaluated():
     )
     assert lazy.rows("out") == [(4,)]
     assert set(lazy.store.sizes) == {"edge", "out"}
+
+
+@pytest.mark.parametrize(
+    ("rule", "size"),
+    [
+        ("out(Id) :- row(Id, _).", 2),
+        ("out(Value) :- row(_, Value).", 1),
+        ("out(Id) :- row(Id, Value), row(_, Value), row(Other, Value), Other > 0.", 2),
+        ("out(N) :- N = count : { row(Id, _) }, row(Id, _).", 1),
+        ("out(1) :- row(1, _), N = count : { row(Id, _) }, Id > 0.", 1),
+    ],
+)
+def test_a_key_never_lets_a_fact_be_counted_twice(rule, size):
+    declared = ".input row(id: int, value: int) .key(id)\n"
+    assert model(declared + rule, row=[(1, 7), (2, 7)]).size("out") == size
