@@ -28,12 +28,16 @@ _WORKERS = 8
 _OPTIMISERS = (
     *("filter_pushdown", "join_order", "build_side_probe_side", "join_filter_pushdown"),
     *("unused_columns", "column_lifetime", "statistics_propagation", "top_n"),
-    "cte_inlining",
 )
+# These pay where the caller's own SQL works through many rows, with long expressions.
+_BULK_OPTIMISERS = ("cte_inlining", "expression_rewriter", "in_clause", "reorder_filter")
 
 
 def connect(largest_input: int | None, **settings: str) -> duckdb.DuckDBPyConnection:
-    """An in-memory database that downloads nothing, and writes no file unless `settings` say so."""
+    """An in-memory database that downloads nothing, and writes no file unless `settings` say so.
+
+    `largest_input` is None if the inputs are yet to be made in it.
+    """
     import duckdb
 
     is_small = largest_input is not None and largest_input < _WORTH_THREADS
@@ -48,7 +52,8 @@ def connect(largest_input: int | None, **settings: str) -> duckdb.DuckDBPyConnec
         }
     )
     known = connection.execute("SELECT name FROM duckdb_optimizers()").fetchall()
-    idle = ",".join(name for (name,) in known if name not in _OPTIMISERS)
+    wanted = _OPTIMISERS + (_BULK_OPTIMISERS if largest_input is None else ())
+    idle = ",".join(name for (name,) in known if name not in wanted)
     return connection.execute(f"SET disabled_optimizers = {sql.literal(idle)}")
 
 
