@@ -1,13 +1,17 @@
 """JSON Lines. A record's number is its line's, so a blank line is a record too."""
 
-from collections.abc import Collection, Iterator
+from codecs import BOM_UTF8
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from itertools import pairwise
 
 from ..errors import InputError
 from ..reading import limits
 from ..results import Location
 from .container import TOO_LONG, Container, DamagedError, Lines, Record
 from .streams import Stream, as_utf8
+
+_Parts = Sequence[bytes | memoryview]
 
 # A line that is over the limit is skipped, but a file is not searched for ever for its end.
 _FURTHEST_SKIP = 8 * limits.LINE_BYTES.most
@@ -33,33 +37,36 @@ class TextContainer(Container):
 
 
 class JsonLines(TextContainer):
+    def __init__(self, stream: Stream, head: bytes) -> None:
+        super().__init__(stream, head)
+        self._ends = [0]
+        """How many lines had been read after each piece, so that a second read can skip most."""
+
     def batches(self) -> Iterator[Lines]:
-        lines_read = 0
         try:
-            for piece in self._pieces():
+            for piece in map(_joined, self._pieces()):
                 count = piece.count(b"\n") + 1
-                lines_read += count
+                self._ends.append(self._ends[-1] + count)
                 yield Lines(piece, count)
         except (DamagedError, OSError) as error:
-            self._stop(error, lines_read + 1)
+            self._stop(error, self._ends[-1] + 1)
 
     def records(self, numbers: Collection[int]) -> dict[int, Record]:
         found = {number: Record(Location(self.path, None, number + 1, 1)) for number in numbers}
-        wanted, first = sorted(numbers, reverse=True), 0
-        with suppress(DamagedError, OSError):
-            for piece in self._pieces():
-                end = first + piece.count(b"\n") + 1
-                lines = piece.split(b"\n") if wanted[-1] < end else []
+        wanted = sorted(numbers, reverse=True)
+        # A file that has been cut since has fewer lines, and its findings then have no excerpt.
+        with suppress(DamagedError, OSError, IndexError):
+            for (first, end), parts in zip(pairwise(self._ends), self._pieces(), strict=False):
+                lines = _joined(parts).split(b"\n") if wanted[-1] < end else []
                 while wanted and wanted[-1] < end:
                     number = wanted.pop()
                     text = lines[number - first].removesuffix(b"\r")
                     found[number] = found[number]._replace(text=text)
                 if not wanted:
                     break
-                first = end
         return found
 
-    def _pieces(self) -> Iterator[bytes]:
+    def _pieces(self) -> Iterator[_Parts]:
         """Runs of whole lines, without the last newline."""
         unfinished: list[bytes] = []
         length = 0
@@ -72,18 +79,20 @@ class JsonLines(TextContainer):
                     start = block.find(b"\n")
                     block, end = block[start:], end - start
                 elif length > _FURTHEST_SKIP:
-                    yield TOO_LONG
+                    yield unfinished
                     raise DamagedError("the line before has no end in sight")
             elif end < 0:
                 unfinished.append(block)
             if end >= 0:
-                yield _without_marks(b"".join([*unfinished, memoryview(block)[:end]]))
+                yield [*unfinished, memoryview(block)[:end]]
                 unfinished, length = [block[end + 1 :]], len(block) - end - 1
-        if last := b"".join(unfinished):
-            yield _without_marks(last)
+        if any(unfinished):
+            yield unfinished
 
 
-def _without_marks(piece: bytes) -> bytes:
-    """Files that were joined with `cat` have a BOM wherever one began."""
-    bom = b"\xef\xbb\xbf"
-    return piece if piece.isascii() else piece.removeprefix(bom).replace(b"\n" + bom, b"\n")
+def _joined(parts: _Parts) -> bytes:
+    """Files that were put together with `cat` have a BOM wherever one began."""
+    piece = b"".join(parts)
+    return (
+        piece.replace(b"\n" + BOM_UTF8, b"\n").removeprefix(BOM_UTF8) if b"\xef" in piece else piece
+    )

@@ -58,6 +58,8 @@ SELECT mention, event, activity, token, token_id, time FROM mention WHERE is_emi
 CREATE VIEW use AS
 SELECT mention, event, activity, token, token_id, time FROM mention WHERE NOT is_emitted;
 
+CREATE VIEW mentioned AS SELECT mention, event, activity, token, token_id FROM mention;
+
 -- With no time, an emission comes first and a use last.
 CREATE VIEW mention_rank_on_demand AS
 SELECT mention, row_number() OVER (
