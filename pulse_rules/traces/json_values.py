@@ -23,6 +23,7 @@ _GAP = rb"(?:[\s,\[\]]|\xef\xbb\xbf)*+"
 _STRING = rb'"(?:[^"\\\n]++|\\.)*+"'
 # A comment or a Markdown fence is no event, but it is one fault and not one for each word.
 _REMARK = rb"(?://|#|```)[^\n]*+(?=\n)"
+_LONGEST_ESCAPE = len(r"\uD83D\uDE00")
 _END = b"\0"
 # A tab is space between values and a fault inside a string, exactly as a newline is.
 _ONTO_LINES = bytes.maketrans(b"\n\0", b"\t\n")
@@ -123,22 +124,24 @@ class JsonValues(TextContainer):
 
 def _end_of_broken(gap: bytes, tail: bytes, is_final: bool) -> int | None:
     """Where to go on after a member that the pattern refused. None if it may just be unfinished."""
-    if not is_final:
-        text = tail.decode(errors="replace")
-        try:
-            _skip(text)
-        except json.JSONDecodeError as error:
-            if error.msg.startswith("Unterminated") or error.pos > len(text) - len(
-                "\\uD83D\\uDE00"
-            ):
-                return None
-        except RecursionError:
-            pass
+    if not is_final and _may_be_unfinished(tail.decode(errors="replace")):
+        return None
     _, newline, indent = gap.rpartition(b"\n")
     sibling = rb"(?=\n[ \t]{0,%d}[{\]])" % len(indent) if newline else rb"\}(?=\s*,?\s*\{)"
     if found := re.search(sibling, tail):
         return found.end()
-    return len(tail.rstrip().removesuffix(b"]")) or len(tail) if is_final else None
+    # The last member leaves the array its closing bracket.
+    return len(tail.rstrip().removesuffix(b"]")) if is_final else None
+
+
+def _may_be_unfinished(text: str) -> bool:
+    try:
+        _skip(text)
+    except json.JSONDecodeError as error:
+        return error.msg.startswith("Unterminated") or error.pos > len(text) - _LONGEST_ESCAPE
+    except RecursionError:
+        pass
+    return False
 
 
 def _within_limit(member: _Member) -> _Member:

@@ -94,7 +94,9 @@ class Sources:
         text = _start_of_text(head)
         if not _SIGNS_OF_EVENTS.search(text):
             if _SIGNS_OF_A_MANIFEST.search(text):
-                return _refuse(stream, insist, "this is a manifest", "pass it with --manifests")
+                return _refuse(
+                    stream, insist, "this is a manifest, not a trace", "pass it with --manifests"
+                )
             if _BINARY.search(text):
                 advice = "a trace is JSON, JSON Lines, gzip, zstd, Parquet or an os-pulse database"
                 return _refuse(stream, insist, "this is binary data of an unknown kind", advice)
@@ -125,8 +127,7 @@ def unreadable(path: str, error: Exception) -> InputError:
 
 def _refuse(stream: Stream, insist: bool, problem: str, advice: str = "") -> Container | None:
     if insist:
-        message = f"{problem}, not a trace" if problem.startswith("this is") else problem
-        raise InputError("unreadable-file", message, Location(stream.name), advice)
+        raise InputError("unreadable-file", problem, Location(stream.name), advice)
     return None
 
 
