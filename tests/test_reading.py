@@ -7,6 +7,7 @@ import yaml
 import pulse_rules
 from pulse_rules.lowering import shards
 from pulse_rules.lowering.corpus import Corpus
+from pulse_rules.lowering.documents import Settings
 from pulse_rules.reading.documents import read_file
 
 from .builders import AFFINE, LINEAR, ROOT, loop, phase, send
@@ -54,7 +55,7 @@ def test_every_form_is_located_in_code_points(folder, name, text):
 
 
 def test_every_fact_of_the_reference_loops_has_a_line():
-    corpus = Corpus()
+    corpus = Corpus((), Settings(for_audit=True))
     corpus.read(ROOT / "manifests")
     corpus.finish()
     places = [corpus.locate(name, row) for name, rows in corpus.facts.items() for row in rows]
