@@ -3,11 +3,10 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from hashlib import blake2b
 from typing import NamedTuple
 
 from ..checking.rulebook import FindingKind, Rulebook
-from ..checking.wording import Wording, word
+from ..checking.wording import Wording, digest_of, word
 from ..datalog.model import Model
 from ..datalog.proofs import Fact, Proofs, Step
 from ..datalog.sql import quote
@@ -48,9 +47,9 @@ def drafts_of(
             subject, *head = (variable.name for variable in variables_of(step.rule.head.terms))
             values = {**step.bindings, subject: names[number_in(step, subject)]}
             particulars = [values[name] for name in head if name not in _NUMBERED]
-            digest = _digest(kind.rule, _identity(event), mention and mention[1:], particulars)
+            digest = digest_of(kind.rule, _identity(event), mention and mention[1:], particulars)
             twins[digest] += 1
-            digest = _digest(digest, twins[digest])
+            digest = digest_of(digest, twins[digest])
             wording = _tidied(word(step.rule, values, _NUMBERED), event)
             yield Draft(fact, kind, step, wording, number, event, mention, digest)
 
@@ -82,10 +81,6 @@ def _identity(event: Event) -> tuple[Value | None, ...]:
     trace = event.trace_id or ("" if is_marked else os.path.basename(event.trace))
     place = event.position if not is_marked and event.seq is None else None
     return trace, event.loop_id, event.phase_id, event.event_id, event.seq, event.time, place
-
-
-def _digest(*parts: object) -> bytes:
-    return blake2b(ascii(parts).encode(), digest_size=16).digest()
 
 
 def _tidied(wording: Wording, event: Event) -> Wording:

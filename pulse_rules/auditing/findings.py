@@ -1,10 +1,11 @@
 """Places drafts in their files, with the events that led to each and, if asked, its derivation."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 
 from ..checking.derivations import derivation_of
 from ..checking.rulebook import SUBJECT_TYPE, finding_annotation
+from ..checking.wording import Namer
 from ..datalog.model import Model
 from ..datalog.proofs import Fact, Proofs, Step, written_atoms
 from ..datalog.syntax import Value
@@ -48,11 +49,11 @@ class Placer:
             traces = list(set(self._numbers(facts, "trace")))
             self._names["activity"] = dict(model.store.run(_ACTIVITIES))
             self._names["trace"] = dict(model.store.run(_TRACES, (), [traces]))
-        self._types: dict[int, Mapping[str, str]] = {}
 
     def findings(self, places: Places, subjects: Mapping[int, str | None]) -> Iterator[Finding]:
         runs = fetch_runs(self._model.store, (draft.number for draft in self._drafts))
         locate = cache(lambda fact: self._locate(fact, places))
+        namer = self._namer(places)
         for draft in self._drafts:
             location = _location_of(draft, places)
             witness = dict(draft.wording.witness)
@@ -61,9 +62,7 @@ class Placer:
             labelled = ((label, locate(fact)) for label, fact in _labelled(draft.step))
             derivation = None
             if self._proofs:
-                derivation = derivation_of(
-                    draft.fact, self._proofs, lambda step: self._named_values(step, places), locate
-                )
+                derivation = derivation_of(draft.fact, self._proofs, namer, locate)
             subject = draft.fact.row[0]
             assert isinstance(subject, int)
             yield Finding(
@@ -104,17 +103,19 @@ class Placer:
         is_input = self._model.program.relations[fact.relation].is_input
         return places.locate(events[-1 if is_input else 0], ["phase_id"])
 
-    def _named_values(self, step: Step, places: Places) -> dict[str, Value]:
-        if id(step.rule) not in self._types:
-            self._types[id(step.rule)] = self._model.program.types_in(step.rule)
-        types, values = self._types[id(step.rule)], dict(step.bindings)
-        for variable, value in step.bindings.items():
-            if types[variable] == "event" and value in self.events and isinstance(value, int):
-                place = places.locate(value)
-                values[variable] = f"line {place.line}" if place.line else f"#{place.pointer}"
-            elif types[variable] in self._names and isinstance(value, int):
-                values[variable] = self._names[types[variable]].get(value, value)
-        return values
+    def _namer(self, places: Places) -> Namer:
+        def name_event(event: int) -> Value:
+            if event not in self.events:
+                return event
+            place = places.locate(event)
+            return f"line {place.line}" if place.line else f"#{place.pointer}"
+
+        names = {kind: partial(_name_or_number, its) for kind, its in self._names.items()}
+        return Namer(self._model.program, {**names, "event": name_event})
+
+
+def _name_or_number(names: Mapping[int, str], number: int) -> Value:
+    return names.get(number, number)
 
 
 def _labelled(step: Step) -> Iterator[tuple[str, Fact]]:

@@ -1,16 +1,16 @@
 """Builds findings. The message, the place and the run of each are all read off its proof."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..datalog.model import Model
-from ..datalog.proofs import Fact, Proofs, Step, written_atoms
-from ..datalog.syntax import Value, variables_of
+from ..datalog.proofs import Fact, Proofs, written_atoms
+from ..datalog.syntax import variables_of
 from ..errors import InputError
 from ..lowering.corpus import Corpus
 from ..results import Finding, Location, Related
 from .rulebook import SUBJECT_TYPE, Rulebook
-from .wording import fingerprint, word
+from .wording import Namer, fingerprint, word
 
 
 def build_findings(
@@ -53,7 +53,8 @@ class _Builder:
         self._corpus = corpus
         self._proofs = proofs
         self._explain = explain
-        self._types: dict[int, Mapping[str, str]] = {}
+        names = {SUBJECT_TYPE: lambda number: corpus.entries[number].name}
+        self._named_values = Namer(rulebook.program, names)
 
     def build(self, fact: Fact) -> Finding:
         step, kind = self._proofs.steps[fact], self._rulebook.kinds[fact.relation]
@@ -88,18 +89,6 @@ class _Builder:
             _label=label or "",
             _run_note=run_note,
         )
-
-    def _named_values(self, step: Step) -> dict[str, Value]:
-        """A step's bindings, with each document's number replaced by its name."""
-        if id(step.rule) not in self._types:
-            self._types[id(step.rule)] = self._rulebook.program.types_in(step.rule)
-        types, entries = self._types[id(step.rule)], self._corpus.entries
-        return {
-            name: entries[value].name
-            if isinstance(value, int) and types[name] == SUBJECT_TYPE
-            else value
-            for name, value in step.bindings.items()
-        }
 
     def _locate(self, fact: Fact) -> Location | None:
         if not self._rulebook.program.relations[fact.relation].is_input:

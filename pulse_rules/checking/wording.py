@@ -1,11 +1,13 @@
 """Fills the templates of an @error or @warning with the values that made its rule fire."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from functools import cache
 from hashlib import blake2b
 from typing import NamedTuple
 
 from ..datalog.inference import snake_case
+from ..datalog.program import Program
+from ..datalog.proofs import Step
 from ..datalog.syntax import Rule, Value, variables_of
 from .rulebook import PLACEHOLDER, finding_annotation
 
@@ -20,6 +22,25 @@ class Wording(NamedTuple):
     help: str
     run_note: str
     witness: dict[str, object]
+
+
+class Namer:
+    """Shows the numbers in a rule's bindings as names, by their variables' types."""
+
+    def __init__(self, program: Program, names: Mapping[str, Callable[[int], Value]]) -> None:
+        self._program, self._names = program, names
+        self._types: dict[int, Mapping[str, str]] = {}
+
+    def __call__(self, step: Step) -> dict[str, Value]:
+        if id(step.rule) not in self._types:
+            self._types[id(step.rule)] = self._program.types_in(step.rule)
+        types = self._types[id(step.rule)]
+        return {
+            variable: name(value)
+            if isinstance(value, int) and (name := self._names.get(types[variable]))
+            else value
+            for variable, value in step.bindings.items()
+        }
 
 
 def word(rule: Rule, values: Mapping[str, Value], unshown: Set[str] = frozenset()) -> Wording:
@@ -62,4 +83,8 @@ def _prose(value: Value) -> str:
 
 def fingerprint(*parts: object) -> str:
     """Made of names alone, so that it survives reformatting and moved lines."""
-    return blake2b(ascii(parts).encode(), digest_size=8).hexdigest()
+    return digest_of(*parts, size=8).hex()
+
+
+def digest_of(*parts: object, size: int = 16) -> bytes:
+    return blake2b(ascii(parts).encode(), digest_size=size).digest()
