@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from .formula import KAPPA, Formula, all_of, assign, comparisons, negate
 from .parser import KAPPA_NAMES, NAME, UnknownPredicateError, parse
-from .solver import describe, domains_of, solve, spell
+from .solver import describe, domains_of, outcomes, solve, spell
 
 _remember = lru_cache(maxsize=8192)
 
@@ -38,6 +39,26 @@ def can_hold(holding: tuple[Predicate, ...], failing: tuple[Predicate, ...] = ()
     except UnknownPredicateError as error:
         return Answer("unknown", str(error))
     return Answer("unsatisfiable") if values is None else Answer("satisfiable", describe(values))
+
+
+class Case(NamedTuple):
+    example: str
+    holds: dict[Predicate, bool]
+
+
+def cases_of(given: Predicate, others: Iterable[Predicate], most: int) -> list[Case] | None:
+    """Each way in which those of `others` that are understood can come out while `given` holds.
+
+    None if `given` is not understood, or if there are more than `most` ways.
+    """
+    known = [each for each in dict.fromkeys(others) if can_hold((each,)).outcome != "unknown"]
+    try:
+        found = list(islice(outcomes(_formula(given), *map(_formula, known)), most + 1))
+    except UnknownPredicateError:
+        return None
+    if len(found) > most:
+        return None
+    return [Case(describe(values), dict(zip(known, held, strict=True))) for held, values in found]
 
 
 @_remember

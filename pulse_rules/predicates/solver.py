@@ -8,7 +8,7 @@ ranges over the types that it is compared with; κ ranges over the whole numbers
 import json
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from decimal import Context
 from fractions import Fraction
 from itertools import count, pairwise
@@ -24,25 +24,30 @@ _MAX_COMPARISONS_VISITED = 2_000_000
 
 def solve(formula: Formula) -> Valuation | None:
     """Values that satisfy the formula, or None if there are none."""
-    domains = domains_of([formula])
-    seen: set[Formula] = set()
-    waiting: list[tuple[Formula, Valuation]] = [(formula, {})]
+    return next((values for _, values in outcomes(formula)), None)
+
+
+def outcomes(given: Formula, *others: Formula) -> Iterator[tuple[tuple[bool, ...], Valuation]]:
+    """Each way in which the others can come out while `given` holds, with values that show it."""
+    domains = domains_of([given, *others])
+    seen: set[tuple[Formula, ...]] = set()
+    waiting: list[tuple[tuple[Formula, ...], Valuation]] = [((given, *others), {})]
     effort = 0
     while waiting:
-        rest, values = waiting.pop()
-        if rest is True:
-            return values
-        if rest is False or rest in seen:
+        rests, values = waiting.pop()
+        if rests[0] is False or rests in seen:
             continue
-        seen.add(rest)
-        name = _most_constrained(rest)
-        effort += len(domains[name]) * sum(1 for _ in comparisons(rest))
+        seen.add(rests)
+        if not (undecided := [rest for rest in rests if not isinstance(rest, bool)]):
+            yield tuple(rest is True for rest in rests[1:]), values
+            continue
+        name = _most_constrained(undecided[0])
+        effort += len(domains[name]) * sum(1 for rest in undecided for _ in comparisons(rest))
         if effort > _MAX_COMPARISONS_VISITED:
             raise UnknownPredicateError("it has too many combinations to decide")
         for value in reversed(domains[name]):
-            if (after := assign(rest, name, value)) is not False:
-                waiting.append((after, {**values, name: value}))
-    return None
+            afters = tuple(assign(rest, name, value) for rest in rests)
+            waiting.append((afters, {**values, name: value}))
 
 
 def domains_of(formulas: Iterable[Formula]) -> dict[str, list[Scalar]]:
