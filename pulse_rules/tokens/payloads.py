@@ -3,12 +3,13 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from ..reading.source import pointer_to
 from ..validation.references import target_of
 
 _Path = tuple[str, ...]
+_Kind = Literal["addition", "removal", "other"]
 
 _ANNOTATIONS = {
     *("$schema", "$id", "$anchor", "$comment", "$defs", "definitions"),
@@ -20,6 +21,12 @@ _SCHEMA_LISTS = {"prefixItems", "anyOf", "oneOf"}
 # A recursive schema has fields at every depth; past this many, the rest is left open.
 _MAX_FIELDS = 2_000
 _MAX_FIELD_DEPTH = 8
+
+
+class Difference(NamedTuple):
+    text: str
+    kind: _Kind
+    """`addition` and `removal` are of an optional property."""
 
 
 class _Merged:
@@ -68,35 +75,45 @@ def extension_faults(new: Mapping[str, Any], old: Mapping[str, Any]) -> list[str
     """
     if not (isinstance(new, Mapping) and isinstance(old, Mapping)):
         raise TypeError("expected two JSON Schemas as dicts, such as a Token's payload_schema")
+    return [text for text, kind in differences(new, old) if kind != "addition"]
+
+
+def differences(new: Mapping[str, Any], old: Mapping[str, Any]) -> list[Difference]:
     same_definitions = all(new.get(key) == old.get(key) for key in ("$defs", "definitions"))
-    faults: set[str] = set()
+    found: set[Difference] = set()
     compared = set()
     waiting: list[tuple[list[Any], list[Any], _Path]] = [([new], [old], ())]
     for afters, befores, path in waiting:
         if (pair := (frozenset(map(id, afters)), frozenset(map(id, befores)))) not in compared:
             compared.add(pair)
             after, before = _Merged(afters, new), _Merged(befores, old)
-            for at, change in _changes(after, before, path, same_definitions):
-                faults.add(f"{pointer_to(at) or '/'}: {change}")
+            for at, change, kind in _changes(after, before, path, same_definitions):
+                found.add(Difference(f"{pointer_to(at) or '/'}: {change}", kind))
             waiting += _inner_pairs(after, before, path)
-    return sorted(faults)
+    return sorted(found)
 
 
 def _changes(
     new: _Merged, old: _Merged, path: _Path, same_definitions: bool
-) -> Iterator[tuple[_Path, str]]:
+) -> Iterator[tuple[_Path, str, _Kind]]:
     """What changed in one schema, not counting the schemas inside it."""
     removed = old.properties.keys() - new.properties.keys()
-    yield from (((*path, name), "was removed or renamed") for name in removed)
-    yield from (((*path, name), "is newly required") for name in new.required - old.required)
+    for name in removed:
+        was_optional = name not in old.required | new.required
+        yield (*path, name), "was removed or renamed", "removal" if was_optional else "other"
+    for name in new.properties.keys() - old.properties.keys() - (new.required - old.required):
+        yield (*path, name), "was added", "addition"
+    for name in new.required - old.required:
+        yield (*path, name), "is newly required", "other"
     for name in old.required - new.required - removed:
-        yield (*path, name), "is no longer required"
+        yield (*path, name), "is no longer required", "other"
     for keyword in new.keywords.keys() | old.keywords.keys():
         after, before = (_spell(keyword, each.keywords.get(keyword, [])) for each in (new, old))
         if after != before:
-            yield path, f"`{keyword}` changed from {before} to {after}"
+            yield path, f"`{keyword}` changed from {before} to {after}", "other"
         elif not same_definitions and (keyword.startswith("$") or '"$ref"' in after):
-            yield path, f"`{keyword}` refers to definitions that changed, and cannot be compared"
+            problem = "refers to definitions that changed, and cannot be compared"
+            yield path, f"`{keyword}` {problem}", "other"
 
 
 def _spell(keyword: str, values: Sequence[Any]) -> str:
