@@ -5,6 +5,8 @@ from .auditing.audit import audit
 from .automaton import Automaton
 from .checking.check import check
 from .checking.derive import DerivedLoop, derive, derive_regex, has_progress, reachable_set
+from .comparing.compat import compat, compat_against
+from .compat_results import Change, ComparedLoop, CompatReport, Dependant
 from .errors import InputError, ManifestError, PulseRulesError, UsageError
 from .reporting.json_report import report_as_json
 from .results import DerivationStep, Finding, Location, Premise, Related, Report, Subject
@@ -15,6 +17,10 @@ __all__ = [
     "AuditReport",
     "AuditedLoop",
     "Automaton",
+    "Change",
+    "ComparedLoop",
+    "CompatReport",
+    "Dependant",
     "DerivationStep",
     "DerivedLoop",
     "Deviation",
@@ -34,6 +40,8 @@ __all__ = [
     "UsageError",
     "audit",
     "check",
+    "compat",
+    "compat_against",
     "derive",
     "derive_regex",
     "extension_faults",

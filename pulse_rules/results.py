@@ -39,6 +39,10 @@ class Location:
         return f"{self.path}:{self.line}:{self.column}"
 
 
+def full_name(id: str, version: str | None) -> str:
+    return f"{id}@{version}" if version else id
+
+
 @dataclass(frozen=True)
 class Related:
     """Another place that takes part in a finding."""
@@ -73,7 +77,7 @@ class DerivationStep:
 @dataclass(frozen=True)
 class Finding:
     test: str
-    """T01 to T23, `lint` or `input`."""
+    """T01 to T23, a facet, `lint` or `input`."""
     rule: str
     severity: Severity
     subject: str | None

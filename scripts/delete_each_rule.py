@@ -20,11 +20,12 @@ from pulse_rules.datalog.evaluate import DuckDBModel
 from pulse_rules.datalog.strata import Stratum
 from pulse_rules.datalog.syntax import Rule, Statement
 from tests.audit.test_cases import CASES as AUDIT_CASES
+from tests.compat.test_cases import CASES as COMPAT_CASES
 from tests.rules.test_cases import CASES as CHECK_CASES
 
 ROOT = Path(__file__).parent.parent
-CASES = [*CHECK_CASES.values(), *AUDIT_CASES.values()]
-USERS = ("pulse_rules.checking.check", "pulse_rules.auditing.audit")
+CASES = [*CHECK_CASES.values(), *AUDIT_CASES.values(), *COMPAT_CASES.values()]
+USERS = ("pulse_rules.checking.check", "pulse_rules.auditing.audit", "pulse_rules.comparing.compat")
 
 
 @contextmanager
@@ -62,7 +63,7 @@ def is_noticed(rule: Rule, statements: list[Statement], cases: list[Any]) -> boo
         with using(compile_rulebook([each for each in statements if each is not rule])):
             for case in cases:
                 case.verify()
-    except (AssertionError, DatalogError, KeyError):
+    except (AssertionError, DatalogError, KeyError, ValueError, IndexError):
         return True
     return False
 

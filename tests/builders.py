@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from pulse_rules.checking.rulebook import load_rulebook
+
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the published files are not at hand")
@@ -85,3 +87,13 @@ def matches(session_type, run):
     pattern = re.sub(r"\w+", lambda name: f"(?:{name[0]},)", session_type)
     pattern = pattern.replace("·", "").replace(" ", "")
     return re.fullmatch(pattern, "".join(f"{name}," for name in run)) is not None
+
+
+def rules_in(files):
+    """The names of the finding rules in the files that match a pattern."""
+    program, kinds = load_rulebook()
+    return {
+        kind.rule
+        for relation, kind in kinds.items()
+        if Path(program.rules_for(relation)[0].position.path).match(files)
+    }

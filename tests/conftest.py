@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, settings
 
 from pulse_rules.cli import main
 
-pytest.register_assert_rewrite("tests.audit.case", "tests.rules.case")
+pytest.register_assert_rewrite("tests.audit.case", "tests.compat.case", "tests.rules.case")
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck

@@ -68,7 +68,7 @@ def test_a_loop_is_looked_up_by_id(name, version):
     ("which", "message"),
     [
         ("acme", "matches several loops"),
-        ("acme.main@2.0.0", "the loops are acme.main@1.9.0, acme.main@1.10.0$"),
+        ("acme.main@2.0.0", "its versions are acme.main@1.9.0, acme.main@1.10.0$"),
         (VERSIONS, "expected one loop"),
     ],
 )

@@ -17,7 +17,7 @@ PAGES = {
 }
 LAYERS = [
     *("datalog", "reading", "validation", "tokens", "predicates"),
-    *("lowering", "traces", "checking", "auditing", "reporting", "cli"),
+    *("lowering", "traces", "checking", "auditing", "comparing", "reporting", "cli"),
 ]
 
 

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from ..datalog.store import Store
 from ..errors import UsageError
+from ..lowering.values import duration_ms
 
-_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400, "w": 604800}
-_PART = re.compile(r"([0-9]+(?:\.[0-9]+)?) ?(ms|min|[smhdw]) ?")
 _NUMBER = re.compile(r"(0|[1-9][0-9]*)(\.[0-9]+)?")
 _SIZE = re.compile(r"([0-9]+(?:\.[0-9]+)?) ?([kmgt])(i?)b?", re.IGNORECASE)
 _LONGEST_NS = 2**62
@@ -36,10 +35,8 @@ def duration_ns(given: str | float | timedelta) -> int:
         seconds = given.total_seconds()
     elif not isinstance(given, str) or _NUMBER.fullmatch(given):
         seconds = float(given)
-    elif given and not _PART.sub("", given):
-        seconds = sum(float(amount) * _SECONDS[unit] for amount, unit in _PART.findall(given))
     else:
-        seconds = -1
+        seconds = -1 if (ms := duration_ms(given)) is None else float(ms / 1000)
     if not seconds >= 0:
         raise UsageError(f"`{given}` is not a run timeout; write it as 90s, 15m, 1h30m or 2d")
     return round(min(seconds * 1e9, _LONGEST_NS))

@@ -14,6 +14,7 @@ from ..datalog.model import Prepared
 from ..datalog.proofs import Fact
 from ..errors import InputError, UsageError
 from ..lowering.corpus import Corpus
+from ..results import full_name
 from ..traces.bad_records import as_error, find_bad_records
 from ..traces.intake import Intake
 from ..traces.lower import lower_events, relations_made
@@ -172,4 +173,4 @@ class Session:
 
 
 def _name_of(stray: Stray) -> str:
-    return "@".join(filter(None, (stray.id or "an unnamed loop", stray.version)))
+    return full_name(stray.id or "an unnamed loop", stray.version)

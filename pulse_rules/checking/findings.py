@@ -1,7 +1,7 @@
 """Builds findings. The message, the place and the run of each are all read off its proof."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from ..datalog.model import Model
 from ..datalog.proofs import Fact, Proofs, written_atoms
@@ -20,6 +20,21 @@ def build_findings(
     proofs = Proofs(model, facts, "all" if explain else "spine")
     builder = _Builder(rulebook, corpus, proofs, explain)
     return list(map(builder.build, facts))
+
+
+def graph_faults(
+    documents: Container[int], rulebook: Rulebook, model: Model, corpus: Corpus
+) -> list[Finding]:
+    """Why these manifests have no phase graph."""
+    facts = [
+        Fact(relation, row)
+        for relation, kind in rulebook.kinds.items()
+        if not kind.is_about_event
+        and (kind.test in ("T01", "T13") or relation == "unreadable_manifest")
+        for row in model.rows(relation)
+        if row[0] in documents
+    ]
+    return build_findings(facts, rulebook, model, corpus)
 
 
 def input_findings(errors: Iterable[InputError], limit: int | None) -> list[Finding]:
@@ -91,7 +106,7 @@ class _Builder:
         )
 
     def _locate(self, fact: Fact) -> Location | None:
-        if not self._rulebook.program.relations[fact.relation].is_input:
+        if not (fact.row and self._rulebook.program.relations[fact.relation].is_input):
             return None
         return self._corpus.locate(*fact)
 

@@ -1,5 +1,6 @@
 """Fills the templates of an @error or @warning with the values that made its rule fire."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence, Set
 from functools import cache
 from hashlib import blake2b
@@ -15,6 +16,10 @@ _LONGEST_VALUE = 600
 _LONGEST_LIST = 20
 
 _witness_key = cache(snake_case)
+
+
+class _Json(str):
+    """A value of the type `json`, which a witness holds as the value itself."""
 
 
 class Wording(NamedTuple):
@@ -35,12 +40,12 @@ class Namer:
         if id(step.rule) not in self._types:
             self._types[id(step.rule)] = self._program.types_in(step.rule)
         types = self._types[id(step.rule)]
-        return {
-            variable: name(value)
-            if isinstance(value, int) and (name := self._names.get(types[variable]))
-            else value
-            for variable, value in step.bindings.items()
-        }
+        return {name: self._shown(value, types[name]) for name, value in step.bindings.items()}
+
+    def _shown(self, value: Value, type_: str) -> Value:
+        if isinstance(value, int) and type_ in self._names:
+            return self._names[type_](value)
+        return _Json(value) if type_ == "json" else value
 
 
 def word(rule: Rule, values: Mapping[str, Value], unshown: Set[str] = frozenset()) -> Wording:
@@ -63,6 +68,8 @@ def fill(template: str, values: Mapping[str, Value]) -> str:
 
 
 def _plain(value: Value) -> object:
+    if isinstance(value, _Json):
+        return json.loads(value)
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         return int(value)
     return list(value) if isinstance(value, tuple) else value
@@ -77,7 +84,10 @@ def listing(names: Sequence[str]) -> str:
 def _prose(value: Value) -> str:
     if isinstance(value, tuple):
         return listing(list(map(_prose, value)))
-    text = str(_plain(value))
+    if isinstance(value, _Json):
+        text = "not set" if value == "null" else value
+    else:
+        text = str(_plain(value))
     return text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "…"
 
 

@@ -15,34 +15,11 @@ from ..reporting.graphs import GRAPH_FORMATS
 from ..reporting.json_report import dumps, report_as_json
 from ..reporting.text import report_lines
 from ..results import Report
+from . import options as shared
 from .output import Exit, palette, write, write_bytes
 
 # A log can have a million faults, and its text report counts and groups them before any example.
 _AUDIT_EXAMPLES = {"text": 5, "json": 100}
-
-_report_format = click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "json"]),
-    default="text",
-    help="The report's form.",
-)
-_explain = click.option("--explain", is_flag=True, help="Add each finding's derivation.")
-_strict = click.option("--strict", is_flag=True, help="Fail on warnings too.")
-_tokens = click.option(
-    "--tokens", multiple=True, metavar="FILE", help="A registry of vendor tokens. May be repeated."
-)
-_schema_path = click.option(
-    "--schema-path",
-    metavar="FILE",
-    help="A JSON Schema to use in place of the v0.2 manifest schema.",
-)
-_engine = click.option(
-    "--engine",
-    type=click.Choice(["duckdb", "pydatalog"]),
-    default="duckdb",
-    help="The evaluator that runs the rules.",
-)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
@@ -60,16 +37,10 @@ def pulse_rules() -> None:
 
 @pulse_rules.command("check")
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
-@_report_format
-@_explain
-@_strict
-@click.option(
-    "--max-findings",
-    type=click.IntRange(min=0),
-    default=100,
-    metavar="N",
-    help="Show this many findings of each rule; 0 shows all.",
-)
+@shared.report_format
+@shared.explain
+@shared.strict
+@shared.max_findings
 @click.option(
     "--jobs",
     type=click.IntRange(min=1),
@@ -78,9 +49,9 @@ def pulse_rules() -> None:
     metavar="N",
     help="Read a set of thousands of files in this many processes.",
 )
-@_tokens
-@_schema_path
-@_engine
+@shared.tokens
+@shared.schema_path
+@shared.engine
 def check_command(paths: tuple[str, ...], form: str, **options: Any) -> Exit:
     """Check loop manifests against T01–T19 and the lints.
 
@@ -95,7 +66,7 @@ def check_command(paths: tuple[str, ...], form: str, **options: Any) -> Exit:
 
 @pulse_rules.command("audit")
 @click.argument("traces", nargs=-1, required=True, metavar="TRACE...")
-@click.option("--manifests", multiple=True, metavar="PATH", help="The loops. May be repeated.")
+@shared.manifests("The loops")
 @click.option(
     "--as-of",
     metavar="TIME",
@@ -110,9 +81,9 @@ def check_command(paths: tuple[str, ...], form: str, **options: Any) -> Exit:
     "--emit-violations", metavar="FILE", help="Write every violation there, as CloudEvents."
 )
 @click.option("--memory-limit", metavar="SIZE", help="Spill to disk past this, as in 512MB.")
-@_report_format
-@_explain
-@_strict
+@shared.report_format
+@shared.explain
+@shared.strict
 @click.option(
     "--max-findings",
     type=click.IntRange(min=0),
@@ -120,9 +91,9 @@ def check_command(paths: tuple[str, ...], form: str, **options: Any) -> Exit:
     metavar="N",
     help="Show this many findings of each rule; 0 shows all.",
 )
-@_tokens
-@_schema_path
-@_engine
+@shared.tokens
+@shared.schema_path
+@shared.engine
 def audit_command(
     traces: tuple[str, ...], form: str, max_findings: int | None, **options: Any
 ) -> Exit:
@@ -145,12 +116,65 @@ def audit_command(
     return _deliver(report, form, lambda: audit_lines(report, palette()))
 
 
+@pulse_rules.command("compat")
+@click.argument("sides", nargs=-1, required=True, metavar="OLD NEW | --against GIT_REF PATH...")
+@click.option(
+    "--against",
+    metavar="GIT_REF",
+    help="Compare each loop under the paths with what it was at this commit.",
+)
+@shared.manifests("Where to look up LOOP@VERSION, and the loops that a change may break")
+@click.option(
+    "--old-tokens",
+    multiple=True,
+    metavar="FILE",
+    help="A registry of vendor tokens as they were. May be repeated.",
+)
+@shared.report_format
+@shared.explain
+@shared.strict
+@shared.max_findings
+@shared.tokens
+@shared.schema_path
+@shared.engine
+def compat_command(sides: tuple[str, ...], against: str | None, form: str, **options: Any) -> Exit:
+    """Decide whether a new version of a loop can safely replace the old one.
+
+    OLD and NEW are manifest files, or LOOP_ID@VERSION to look up in --manifests.
+
+    \b
+    Example: pulse-rules compat acme.returns@1.9.0 acme.returns@1.10.0 --manifests loops/
+    Example: pulse-rules compat --against origin/main loops/
+    """
+    from ..comparing.compat import compat, compat_against
+    from ..reporting.compat_text import compat_lines
+
+    if against is not None:
+        report = compat_against(against, *sides, **options)
+    elif len(sides) != 2:
+        raise click.UsageError("give OLD and NEW, or --against GIT_REF and some paths")
+    else:
+        try:
+            report = compat(*sides, **options)
+        except ManifestError as error:
+            _show_faults(error)
+            raise UsageError("no verdict: a manifest that fails T01 or T13 has no graph") from None
+    status = _deliver(report, form, lambda: compat_lines(report, palette()))
+    lacks_verdict = any(finding.test in ("T01", "T13") for finding in report.findings)
+    return Exit.BAD_INPUT if lacks_verdict else status
+
+
+def _show_faults(error: ManifestError) -> None:
+    for finding in error.findings:
+        click.echo("\n".join([*finding_lines(finding, palette()), ""]), err=True)
+
+
 def _deliver(report: Report, form: str, text: Callable[[], Iterable[str]]) -> Exit:
     if form == "json":
         write_bytes(dumps(report_as_json(report)))
     else:
         write(text())
-    if any(finding.test == "input" for finding in report.findings):
+    if any((each.test, each.severity) == ("input", "error") for each in report.findings):
         return Exit.BAD_INPUT
     return Exit.OK if report.ok else Exit.FAILED
 
@@ -164,12 +188,10 @@ def _deliver(report: Report, form: str, text: Callable[[], Iterable[str]]) -> Ex
     default="text",
     help="The graph's form.",
 )
-@click.option(
-    "--manifests", multiple=True, metavar="PATH", help="The loops around it. May be repeated."
-)
-@_tokens
-@_schema_path
-@_engine
+@shared.manifests("The loops around it")
+@shared.tokens
+@shared.schema_path
+@shared.engine
 def derive_command(loop: str, form: str, **options: Any) -> Exit:
     """Print a loop's session type and automaton.
 
@@ -180,8 +202,7 @@ def derive_command(loop: str, form: str, **options: Any) -> Exit:
     try:
         derived = derive(loop, **options)
     except ManifestError as error:
-        for finding in error.findings:
-            click.echo("\n".join([*finding_lines(finding, palette()), ""]), err=True)
+        _show_faults(error)
         return Exit.FAILED
     write(GRAPH_FORMATS[form](derived))
     return Exit.OK

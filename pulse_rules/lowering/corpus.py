@@ -23,23 +23,25 @@ class Corpus:
         """By document number, in the order read."""
         self.errors: list[InputError] = []
         self.passed_over = 0
-        self._finder = Finder()
+        self.finder = Finder()
         self._settings = settings
         self._origins: dict[int | None, dict[tuple[str, Row], Origin]] = {}
+        self._added: dict[tuple[str, Row], Origin] = {}
         self.registry = Registry()
-        self.registry.read(self._finder.find(tokens))
+        self.registry.read(self.finder.find(tokens))
 
     def read(
         self, inputs: Input, jobs: int = 1, while_waiting: Callable[[], object] | None = None
-    ) -> None:
-        self.add(self._finder.find(inputs), jobs, while_waiting)
+    ) -> list[int]:
+        return self.add(self.finder.find(inputs), jobs, while_waiting)
 
     def add(
         self,
         targets: Sequence[Target],
         jobs: int = 1,
         while_waiting: Callable[[], object] | None = None,
-    ) -> None:
+    ) -> list[int]:
+        """Returns the numbers of the documents that were added."""
         first_number = max(self.entries, default=-1) + 1
         for shard in lower_targets(targets, first_number, self._settings, jobs, while_waiting):
             self.entries |= shard.entries
@@ -50,6 +52,12 @@ class Corpus:
             for relation, rows in shard.facts.items():
                 if self.facts.setdefault(relation, rows) is not rows:
                     self.facts[relation].merge(rows)
+        return [number for number in self.entries if number >= first_number]
+
+    def add_facts(self, facts: Facts) -> None:
+        """Facts that no one document gives. They cannot be lowered again, so origins are kept."""
+        self._added |= _origins_of(facts)
+        pack(facts, self.facts)
 
     def finish(self) -> None:
         """Lower the registry, which any of the files may have added to."""
@@ -63,6 +71,8 @@ class Corpus:
 
         Few facts are ever asked about, so their document is lowered again to find out.
         """
+        if (relation, row) in self._added:
+            return locate(self._added[relation, row])
         number = row[0] if isinstance(row[0], int) else None
         if number not in self._origins:
             facts: Facts = defaultdict(list)
@@ -71,7 +81,9 @@ class Corpus:
             else:
                 entry = self.entries[number]
                 lower_document(facts, number, entry, entry.document.reread(), self._settings)
-            self._origins[number] = {
-                (name, each[:-1]): each[-1] for name, rows in facts.items() for each in rows[::-1]
-            }
+            self._origins[number] = _origins_of(facts)
         return locate(self._origins[number][relation, row])
+
+
+def _origins_of(facts: Facts) -> dict[tuple[str, Row], Origin]:
+    return {(name, row[:-1]): row[-1] for name, rows in facts.items() for row in rows[::-1]}

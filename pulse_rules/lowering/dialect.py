@@ -23,20 +23,26 @@ def lower_dialect(facts: Facts, m: int, manifest: dict[str, Any], root: Origin) 
     for departure in _departures(manifest):
         facts["dialect_departure"].append((m, departure, at))
 
+    first_index = len(manifest.get("connections", ()))
+    for number, signal in enumerate(signals_of(manifest)):
+        index, origin = first_index + number, (at, "emits", number)
+        emitter, token, target = signal["emit_phase"], signal["token"], signal["to_loop"]
+        facts["connection"].append((m, index, emitter, token, target, (origin, "token")))
+        facts["connection_field"].append((m, index, "id", f"emits[{number}]", origin))
+        facts["connection_field"].append((m, index, "to_loop", target, (origin, "to")))
+
+
+def signals_of(manifest: dict[str, Any]) -> Iterator[dict[str, str]]:
+    """The entries of `cross_loop_signals.emits`, in the shape of connections."""
     emitters = {
         output.get("token"): phase["id"]
         for phase in reversed(manifest["phases"])
         if isinstance(phase.get("outputs"), list)
         for output in phase["outputs"]
     }
-    first_index = len(manifest.get("connections", ()))
-    for number, signal in enumerate(manifest["cross_loop_signals"].get("emits", ())):
-        index, origin = first_index + number, (at, "emits", number)
+    for signal in manifest["cross_loop_signals"].get("emits", ()):
         token, target = signal["token"], signal["to"].removeprefix("loop:")
-        emitter = emitters.get(token, "")
-        facts["connection"].append((m, index, emitter, token, target, (origin, "token")))
-        facts["connection_field"].append((m, index, "id", f"emits[{number}]", origin))
-        facts["connection_field"].append((m, index, "to_loop", target, (origin, "to")))
+        yield {"emit_phase": emitters.get(token, ""), "token": token, "to_loop": target}
 
 
 def _departures(manifest: dict[str, Any]) -> Iterator[str]:

@@ -20,8 +20,7 @@ _CONNECTION_FIELDS = (
 
 def lower_loop(facts: Facts, m: int, manifest: dict[str, Any], root: Origin) -> None:
     version = manifest["version"]
-    digest = sha256(orjson.dumps(manifest, option=orjson.OPT_SORT_KEYS)).hexdigest()[:32]
-    identity = (manifest["loop_id"], version, version_rank(version), digest)
+    identity = (manifest["loop_id"], version, version_rank(version), digest_of(manifest))
     facts["loop"].append((m, *identity, (root, "loop_id")))
 
     conditions = Conditions(facts, m)
@@ -104,6 +103,10 @@ def _lower_connection(
         origin = (at, "emit_condition")
         conditions.add("emit_condition", given["id"], given["emit_condition"], origin)
     conditions.add_send(phase, token, given.get("emit_condition", ""), origin, index)
+
+
+def digest_of(manifest: dict[str, Any]) -> str:
+    return sha256(orjson.dumps(manifest, option=orjson.OPT_SORT_KEYS)).hexdigest()[:32]
 
 
 def _as_json(value: object) -> str:

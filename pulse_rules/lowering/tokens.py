@@ -1,6 +1,6 @@
 """Lowers the token registry to the facts of facts/pulse/tokens.dl."""
 
-from ..tokens.payloads import payload_fields
+from ..tokens.payloads import differences, payload_fields
 from ..tokens.registry import Registry
 from .facts import Facts
 
@@ -18,3 +18,17 @@ def lower_registry(facts: Facts, registry: Registry) -> None:
                 facts["payload_field"].append((name, path, origin))
                 if is_open:
                     facts["payload_prefix"].append((name, f"{path}.", origin))
+
+
+def lower_old_registry(facts: Facts, old: Registry, new: Registry) -> None:
+    """To the facts of facts/pulse/comparisons.dl."""
+    for name, token in old.tokens.items():
+        at = old.origins[name]
+        facts["old_token"].append((name, token.linearity, token.variance, at))
+        if (before := token.payload_schema) is None:
+            continue
+        facts["had_payload_schema"].append((name, at))
+        if name in new.tokens and (after := new.tokens[name].payload_schema) is not None:
+            origin = (new.origins[name], "payload_schema")
+            for text, kind in differences(after, before):
+                facts["payload_difference"].append((name, kind, text, origin))

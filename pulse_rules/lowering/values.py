@@ -1,22 +1,43 @@
 """Parses the small languages inside a manifest's strings."""
 
 import re
+from fractions import Fraction
 from functools import lru_cache
 
 _SCHEMES = frozenset({"phase", "signal", "substrate", "loop"})
 _TRIGGER = re.compile(r"\s*phase:\s*(\S*)(?:\s+when\b(.*)|\s*)", re.DOTALL)
 
+_DAY = 86_400_000
+_UNIT_MS = {
+    "ms|milliseconds?": 1,
+    "s|secs?|seconds?": 1_000,
+    "m|mins?|minutes?": 60_000,
+    "h|hrs?|hours?": 3_600_000,
+    "d|days?": _DAY,
+    "w|weeks?": 7 * _DAY,
+    "months?": 30 * _DAY,
+    "years?": 365 * _DAY,
+}
+_PERIODS = {
+    "hourly": "1h",
+    "daily": "1d",
+    "nightly": "1d",
+    "weekly": "1w",
+    "monthly": "1month",
+    "quarterly": "3months",
+    "yearly": "1year",
+}
+_ISO_UNITS = ("year", "month", "w", "d", "h", "m", "s")
+
 _NUMBER = r"[0-9]+(?:\.[0-9]+)?"
-_UNIT = (
-    r"(?:ms|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?"
-    r"|months?|years?)"
-)
-_DURATION = re.compile(
-    rf"(?:{_NUMBER} ?{_UNIT} ?)+|hourly|daily|nightly|weekly|monthly|quarterly|yearly"
-    rf"|P(?=.)(?:{_NUMBER}Y)?(?:{_NUMBER}M)?(?:{_NUMBER}W)?(?:{_NUMBER}D)?"
-    rf"(?:T(?=.)(?:{_NUMBER}H)?(?:{_NUMBER}M)?(?:{_NUMBER}S)?)?"
+_UNIT = f"(?:{'|'.join(_UNIT_MS)})"
+_PART = re.compile(rf"({_NUMBER}) ?({_UNIT})(?![a-z]) ?")
+_ISO_DURATION = re.compile(
+    rf"P(?=.)(?:({_NUMBER})Y)?(?:({_NUMBER})M)?(?:({_NUMBER})W)?(?:({_NUMBER})D)?"
+    rf"(?:T(?=.)(?:({_NUMBER})H)?(?:({_NUMBER})M)?(?:({_NUMBER})S)?)?"
 )
 _RATE = re.compile(rf"{_NUMBER} ?/ ?(?:{_NUMBER} ?)?{_UNIT}")
+_RELEASE = re.compile(r"0*([0-9]{1,18})\.0*([0-9]{1,18})\.0*([0-9]{1,18})(?![0-9])")
 _LONGEST_QUANTITY = 100
 
 
@@ -50,17 +71,39 @@ def _forms_of_scalar(value: str | float) -> list[str]:
     forms = {}
     if isinstance(value, str):
         text = value.strip()[:_LONGEST_QUANTITY]
-        is_offset = _DURATION.fullmatch(text) is not None
-        is_zero = re.search("[1-9]|ly$", text) is None
+        ms = duration_ms(text)
         forms = {
             "name": bool(text),
-            "offset": is_offset,
-            "duration": is_offset and not is_zero,
+            "offset": ms is not None,
+            "duration": bool(ms),
             "rate": _RATE.fullmatch(text) is not None,
         }
     elif not isinstance(value, bool):
         forms = {"milliseconds": value >= 0, "count": value >= 1 and value % 1 == 0}
     return [form for form, fits in forms.items() if fits]
+
+
+def duration_ms(text: str) -> Fraction | None:
+    """`1h30m`, `weekly` or `PT5M`. A month has 30 days, and a year 365."""
+    text = _PERIODS.get(text.strip(), text.strip())
+    if not 0 < len(text) <= _LONGEST_QUANTITY:
+        return None
+    if iso := _ISO_DURATION.fullmatch(text):
+        parts = list(zip(iso.groups("0"), _ISO_UNITS, strict=True))
+    elif _PART.sub("", text):
+        return None
+    else:
+        parts = _PART.findall(text)
+    return sum((Fraction(amount) * _unit_ms(unit) for amount, unit in parts), Fraction())
+
+
+def _unit_ms(unit: str) -> int:
+    return next(ms for spellings, ms in _UNIT_MS.items() if re.fullmatch(spellings, unit))
+
+
+def release_of(version: str) -> tuple[int, ...] | None:
+    """The major, minor and patch numbers."""
+    return tuple(map(int, match.groups())) if (match := _RELEASE.match(version)) else None
 
 
 @lru_cache(maxsize=4096)

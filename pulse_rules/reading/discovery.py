@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..errors import InputError
 from ..results import Location
 from .documents import JSON_SUFFIXES, YAML_SUFFIXES
+from .source import Source
 
 # macOS resource forks and Emacs lock links, which copy the name of the file beside them.
 _DROPPINGS = ("._", ".#")
@@ -18,14 +19,14 @@ class Found(NamedTuple):
     path: str
     insist: bool
     """The file is meant for us, so it may not be passed over whatever it holds."""
+    source: Source | None = None
+    """What it holds, if that is not to be read from the disk."""
 
 
 class Search:
     def __init__(self, suits: Callable[[str], bool]) -> None:
         """`suits` tells by its name whether a file in a folder is worth reading."""
-        self._suits: Callable[[str], bool] = lambda name: (
-            suits(name) and not name.startswith(_DROPPINGS)
-        )
+        self._suits: Callable[[str], bool] = lambda name: suits(name) and not is_dropping(name)
         self._seen: set[str] = set()
         self._named: set[str] = set()
 
@@ -34,7 +35,7 @@ class Search:
         self._named.add(_identity(path))
 
     def expand(self, path: str) -> Iterator[Found | InputError]:
-        if os.path.lexists(path) or not any(wildcard in path for wildcard in "*?["):
+        if not is_pattern(path):
             yield from self._visit(path, _identity(path), os.path.isdir(path))
             return
         matches = sorted(set(_glob(path)))
@@ -53,7 +54,7 @@ class Search:
                 continue
             self._seen.add(identity)
             if not is_folder:
-                yield Found(path, identity in self._named or _is_ours(os.path.basename(path)))
+                yield Found(path, identity in self._named or is_ours(os.path.basename(path)))
                 continue
             try:
                 waiting += sorted(_children(path, identity, self._suits), reverse=True)
@@ -91,7 +92,7 @@ def _children(
             is_link = entry.is_symlink()
             is_folder = os.path.isdir(entry) if is_link else entry.is_dir()
             if is_folder:
-                wanted = not entry.name.startswith(".") and entry.name != "node_modules"
+                wanted = is_searched(entry.name)
             else:
                 # A broken link is reported; a pipe or a device would never end.
                 readable = (
@@ -113,9 +114,21 @@ def _identity(path: str) -> str:
     return path if "\0" in path else os.path.realpath(path)
 
 
-def _is_ours(name: str) -> bool:
+def is_pattern(path: str) -> bool:
+    return any(wildcard in path for wildcard in "*?[") and not os.path.lexists(path)
+
+
+def is_searched(folder_name: str) -> bool:
+    return not folder_name.startswith(".") and folder_name != "node_modules"
+
+
+def is_dropping(name: str) -> bool:
+    return name.startswith(_DROPPINGS)
+
+
+def is_ours(name: str) -> bool:
     return ".pulse." in name.lower()
 
 
 def may_hold_documents(name: str) -> bool:
-    return name.lower().endswith(JSON_SUFFIXES + YAML_SUFFIXES) or _is_ours(name)
+    return name.lower().endswith(JSON_SUFFIXES + YAML_SUFFIXES) or is_ours(name)

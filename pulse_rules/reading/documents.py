@@ -30,10 +30,10 @@ class _ValueDocument(JsonDocument):
         return None
 
 
-def read_file(path: str, *, may_be_empty: bool = False) -> Iterator[Parsed]:
+def read_file(file: str | Source, *, may_be_empty: bool = False) -> Iterator[Parsed]:
     """A file's documents. Its suffix tells JSON from YAML, or else its first character does."""
-    source = _open(path)
-    name = path.lower()
+    source = _open(file) if isinstance(file, str) else file
+    name = source.path.lower()
     if name.endswith(JSON_SUFFIXES) or (
         not name.endswith(YAML_SUFFIXES) and source.text.lstrip().startswith(("{", "[", "/"))
     ):
@@ -49,9 +49,9 @@ def read_file(path: str, *, may_be_empty: bool = False) -> Iterator[Parsed]:
         raise source.error("syntax-error", "the file is empty", 0)
 
 
-def read_single(path: str) -> Parsed:
+def read_single(file: str | Source) -> Parsed:
     """The one flawless document that a file such as a schema must hold."""
-    first, *others = read_file(path)
+    first, *others = read_file(file)
     if others:
         location = others[0].document.locate()
         raise InputError("syntax-error", "this file must hold a single document", location)

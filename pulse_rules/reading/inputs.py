@@ -26,8 +26,10 @@ class Item(NamedTuple):
 class Finder:
     """Finds each file once, however many times and ways it is named."""
 
-    def __init__(self) -> None:
+    def __init__(self, noun: str = "document") -> None:
+        """`noun` is what a document that is given as a value is called."""
         self._search = Search(may_hold_documents)
+        self._noun = noun
         self._values = 0
 
     def find(self, inputs: Input) -> list[Target]:
@@ -43,7 +45,7 @@ class Finder:
     def _copy(self, value: Mapping[str, Any]) -> Target:
         self._values += 1
         try:
-            return read_value(value, f"<document {self._values}>")
+            return read_value(value, f"<{self._noun} {self._values}>")
         except InputError as error:
             return error
 
@@ -54,7 +56,9 @@ def read_target(target: Target) -> list[Item | InputError]:
         return [target]
     insist = not isinstance(target, Found) or target.insist
     documents = (
-        read_file(target.path, may_be_empty=not insist) if isinstance(target, Found) else [target]
+        read_file(target.source or target.path, may_be_empty=not insist)
+        if isinstance(target, Found)
+        else [target]
     )
     items: list[Item | InputError] = []
     try:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
@@ -53,6 +54,10 @@ class Source:
         self._checksum = 0
         self.trees: list[tuple[Any, Node]] = []
         """Kept by a reader that reads all the documents of a file again at once."""
+
+    def beside(self, relative: str) -> Source | str:
+        """A file that this one refers to, or its path if it is to be read from the disk."""
+        return os.path.normpath(os.path.join(os.path.dirname(self.path), relative))
 
     @property
     def data(self) -> bytes:

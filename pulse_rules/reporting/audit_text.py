@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from ..audit_results import AuditedLoop, AuditReport, TraceCounts
 from ..checking.wording import listing
-from ..results import Finding
+from ..results import Finding, full_name
 from .finding_text import SEVERITY_COLOURS, finding_lines
 from .terminal import Palette, counted, visible, width
 from .text import status_lines, totals_by_severity, verdict_word
@@ -29,7 +29,7 @@ def audit_lines(report: AuditReport, paint: Palette) -> Iterator[str]:
 
 
 def _name(loop_id: str | None, version: str | None) -> str:
-    return visible("@".join(filter(None, (loop_id or "(no loop)", version))))
+    return visible(full_name(loop_id or "(no loop)", version))
 
 
 def _loop_lines(loop: AuditedLoop, paint: Palette) -> Iterator[str]:

@@ -6,6 +6,7 @@ from typing import Any
 import orjson
 
 from ..audit_results import AuditedLoop, AuditReport, Deviation, OpenItem, TraceCounts
+from ..compat_results import ComparedLoop, Dependant
 from ..results import DerivationStep, Finding, Location, Premise, Report, Subject
 
 REPORT_VERSION = 1
@@ -53,6 +54,23 @@ def _audited_loop(loop: AuditedLoop) -> dict[str, Any]:
     }
 
 
+def _compared_loop(loop: ComparedLoop) -> dict[str, Any]:
+    return {
+        "old_version": loop.old_version,
+        "old_path": loop.old_path,
+        "verdict": loop.verdict,
+        "bump": loop.bump,
+        "least_version": loop.least_version,
+        "bumped_enough": loop.bumped_enough,
+        "changes": [dict(vars(change)) for change in loop.changes],
+        "breaks": list(map(_dependant, loop.breaks)),
+    }
+
+
+def _dependant(dependant: Dependant) -> dict[str, Any]:
+    return {**vars(dependant), "findings": list(map(_finding, dependant.findings))}
+
+
 def _traces(traces: TraceCounts) -> dict[str, Any]:
     return {**vars(traces), "conforming_share": traces.conforming_share}
 
@@ -75,6 +93,7 @@ def _subject(subject: Subject) -> dict[str, Any]:
         "tests": dict(subject.tests),
         "reasons": dict(subject.reasons),
         **(_audited_loop(subject) if isinstance(subject, AuditedLoop) else {}),
+        **(_compared_loop(subject) if isinstance(subject, ComparedLoop) else {}),
     }
 
 

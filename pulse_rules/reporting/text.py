@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby
 
 from ..automaton import Automaton
-from ..results import Report, Subject
+from ..results import Report, Subject, full_name
 from .finding_text import SEVERITY_COLOURS, finding_lines
 from .terminal import Palette, counted, visible
 
 # Past this many subjects, their tables would bury the findings.
 _MOST_SUBJECTS_SHOWN = 10
-_STATUS_COLOURS = {"pass": "green", "fail": "red", "pending": "yellow", "skipped": None}
+STATUS_COLOURS = {"pass": "green", "fail": "red", "pending": "yellow", "skipped": None}
 
 
 def report_lines(report: Report, titles: Mapping[str, str], paint: Palette) -> Iterator[str]:
@@ -35,7 +35,7 @@ def session_type_text(automaton: Automaton) -> str:
 def _subject_lines(
     subject: Subject, titles: Mapping[str, str] | None, paint: Palette
 ) -> Iterator[str]:
-    name = "@".join(filter(None, (subject.id, subject.version))) if subject.id else "(no id)"
+    name = full_name(subject.id, subject.version) if subject.id else "(no id)"
     degraded = "  (degraded: no phase uses a v0.2 field)" * subject.degraded_checks
     yield f"{paint(visible(name), bold=True)}  {visible(subject.path)}{degraded}"
     if subject.automaton:
@@ -44,12 +44,12 @@ def _subject_lines(
         yield from status_lines(subject, paint)
         return
     for test, status in subject.tests.items():
-        shown, reason = paint(status, _STATUS_COLOURS[status]), subject.reasons.get(test, "")
+        shown, reason = paint(status, STATUS_COLOURS[status]), subject.reasons.get(test, "")
         yield f"  {test} {titles[test]:<17}{shown}{' ' * (9 - len(status))}{reason}".rstrip()
 
 
 def status_lines(subject: Subject, paint: Palette) -> Iterator[str]:
-    for status, colour in _STATUS_COLOURS.items():
+    for status, colour in STATUS_COLOURS.items():
         if tests := [test for test, result in subject.tests.items() if result == status]:
             yield f"  {paint(status.ljust(7), colour)}  {_ranges(tests)}"
 
@@ -76,7 +76,8 @@ def _ranges(tests: list[str]) -> str:
     return " ".join(span[0] if len(span) == 1 else f"{span[0]}–{span[-1]}" for span in spans)
 
 
-def _summary_lines(report: Report, is_large: bool, paint: Palette) -> Iterator[str]:
+def count_lines(report: Report, is_large: bool, paint: Palette) -> Iterator[str]:
+    """The count of each rule whose findings are cut short, or of all rules in a large report."""
     shown = Counter(finding.rule for finding in report.findings)
     severities = _severities(report)
     for rule, count in report.counts.items():
@@ -84,6 +85,9 @@ def _summary_lines(report: Report, is_large: bool, paint: Palette) -> Iterator[s
             cut = f" ({shown[rule]} shown; --max-findings 0 shows all)" * (count > shown[rule])
             yield f"{count:>7,}  {paint(rule, SEVERITY_COLOURS[severities[rule]])}{cut}"
 
+
+def _summary_lines(report: Report, is_large: bool, paint: Palette) -> Iterator[str]:
+    yield from count_lines(report, is_large, paint)
     kinds = Counter(subject.kind for subject in report.subjects)
     parts = [" and ".join(counted(count, kind) for kind, count in kinds.items()) or "0 loops"]
     parts[0] += " checked"

@@ -1,7 +1,6 @@
 """Loads the canonical tokens, and users' vendor tokens on top of them."""
 
 import json
-import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -48,6 +47,8 @@ class Registry:
     def __init__(self) -> None:
         self.tokens: dict[str, Token] = {}
         self.origins: dict[str, Origin] = {}
+        self.paths: list[str] = []
+        """Of the registries that were added."""
         self._errors: list[InputError] = []
         folder = DATA / "schemas"
         source = Source(f"schemas/{_CANONICAL}", (folder / _CANONICAL).read_bytes())
@@ -67,6 +68,7 @@ class Registry:
     def add(self, document: Document, value: Any) -> None:
         if value == self._canonical:
             return
+        self.paths.append(document.path)
         refused = set()
         for fault in bundled(_REGISTRY_SCHEMA).faults(value):
             name = fault.keys[1] if len(fault.keys) > 1 else None
@@ -139,8 +141,7 @@ def _payload(given: str | dict[str, Any], origin: Origin) -> Mapping[str, Any]:
     document: Document = origin[0]
     try:
         if isinstance(given, str):
-            path = os.path.join(os.path.dirname(document.path) or ".", given)
-            parsed = read_single(os.path.normpath(path))
+            parsed = read_single(document.source.beside(given))
         else:
             parsed = read_value(given, "the schema")
         contents = compile_schema(parsed, "invalid-registry").contents

@@ -6,11 +6,14 @@ import pulse_rules
 from pulse_rules.checking.rulebook import compile_rulebook, load_rulebook, parse_all
 from pulse_rules.datalog.errors import DatalogError
 
-from ..builders import ROOT
+from ..builders import ROOT, rules_in
 from . import declaration_cases, graph_cases, token_cases
 
 CASES = declaration_cases.CASES | graph_cases.CASES | token_cases.CASES
-RULE_NAMES = sorted(k.rule for k in load_rulebook().kinds.values() if not k.is_about_event)
+RULE_NAMES = sorted(
+    {kind.rule for kind in load_rulebook().kinds.values() if not kind.is_about_event}
+    - rules_in("compat_*.dl")
+)
 
 
 @pytest.mark.parametrize("name", CASES)
