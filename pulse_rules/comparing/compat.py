@@ -37,7 +37,7 @@ def compat(
     The other arguments are those of `check`.
 
     Raises:
-        InputError: if `old` or `new` cannot be read. Any other unreadable file is a finding.
+        InputError: if `old`, `new` or `old_tokens` cannot be read. Any other is a finding.
         UsageError: if a side is not exactly one loop, or the two have different ids.
         ManifestError: if either fails T01 or T13.
     """

@@ -22,26 +22,21 @@ def sides_in_git(
 ) -> Sides:
     revision = Revision(ref, paths)
     given_registry = read_old_tokens(corpus, old_tokens)
-    names = {path: revision.names_under(path) for path in paths}
+    files = {path: revision.files_under(path) for path in paths}
     # A path that was deleted since is a change to report, not a mistake.
     targets = [
         target
         for target in corpus.finder.find(paths)
-        if not (names.get(path := _path_of(target)) and not os.path.lexists(path))
+        if not (files.get(path := _path_of(target)) and not os.path.lexists(path))
     ]
     later = loops_among(corpus, corpus.add(targets))
-    unreadable = {revision.label(revision.name_of(e.location.path)) for e in corpus.errors}
+    nameless = [
+        *(error.location.path for error in corpus.errors),
+        *(entry.path for entry in later.values() if entry.id is None),
+    ]
+    unreadable = {_old_path(revision, path) for path in nameless}
     corpus.read(manifests)
-
-    # A link may lead to a file from outside the paths, and so may `tokens`.
-    in_use = [*map(_path_of, targets), *corpus.registry.paths]
-    wanted = {*(name for each in names.values() for name in each), *map(revision.name_of, in_use)}
-    items = _read(revision, filter(revision.has, wanted))
-    missing = {entry.id for entry in later.values()} - set(map(_loop_id, items))
-    if missing:
-        elsewhere = _read(revision, set(revision.changed_names()) - wanted)
-        if moved := [item for item in elsewhere if _loop_id(item) in missing - {None}]:
-            items += [*moved, *_of_kind("registry", elsewhere)]
+    items = _earlier_items(revision, set().union(*files.values()), later, corpus.registry.paths)
 
     registry = Registry()
     for item in _of_kind("registry", items):
@@ -60,9 +55,38 @@ def sides_in_git(
         list(earlier),
         list(later),
         _pair(earlier, later, revision),
-        obscured=[number for number, entry in earlier.items() if entry.path in unreadable],
+        # A new file that cannot be read may be any loop, renamed.
+        obscured=[n for n, entry in earlier.items() if {entry.path, None} & unreadable],
         old_errors=[error for error in old_errors if error.location.path not in unreadable],
     )
+
+
+def _earlier_items(
+    revision: Revision, files: set[str], later: Mapping[int, Entry], registries: Sequence[str]
+) -> list[Item | InputError]:
+    """What these files held, and whatever else the commit has of today's loops and registries."""
+    registry_files = list(map(revision.file_of, registries))
+    files = files | set(filter(None, registry_files))
+    items = _read(revision, files)
+    found = {Entry.of(item).id for item in _of_kind("manifest", items)}
+    missing = {e.id: e for e in sorted(later.values(), key=rank_of) if e.id and e.id not in found}
+    changed = revision.changed_files() if missing or None in registry_files else set()
+    if None in registry_files:
+        items += _of_kind("registry", _read(revision, changed - files))
+    if missing:
+        elsewhere = changed | revision.files_mentioning(missing)
+        moved_from = set(map(revision.label, changed))
+        for item in _of_kind("manifest", _read(revision, elsewhere - files)):
+            old = Entry.of(item)
+            # An unchanged file with this very version is a copy, such as a test's fixture.
+            new = missing.get(old.id or "")
+            if new and (old.path in moved_from or rank_of(old) < rank_of(new)):
+                items.append(item)
+    return items
+
+
+def _old_path(revision: Revision, path: str) -> str | None:
+    return revision.label(file) if (file := revision.file_of(path)) else None
 
 
 def _path_of(target: Found | Parsed | InputError) -> str:
@@ -75,10 +99,6 @@ def _read(revision: Revision, names: Iterable[str]) -> list[Item | InputError]:
 
 def _of_kind(kind: str, items: Iterable[Item | InputError]) -> list[Item]:
     return [item for item in items if isinstance(item, Item) and item.kind == kind]
-
-
-def _loop_id(item: Item | InputError) -> str | None:
-    return Entry.of(item).id if isinstance(item, Item) and item.kind == "manifest" else None
 
 
 def _pair(
@@ -95,7 +115,7 @@ def _pair(
         highest[entry.id] = max(highest[entry.id], rank_of(entry))
     pairs = {}
     for number, entry in later.items():
-        rank, same_file = rank_of(entry), revision.label(revision.name_of(entry.path))
+        rank, same_file = rank_of(entry), _old_path(revision, entry.path)
         options = [
             (old_rank, path == same_file, old)
             for old_rank, path, old in olds[entry.id]

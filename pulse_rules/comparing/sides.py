@@ -31,6 +31,7 @@ class Sides:
 
     def lower(self) -> Inputs:
         corpus = self.corpus
+        known = len(corpus.errors)
         corpus.finish()
         facts: Facts = defaultdict(list)
         for relation, numbers in (
@@ -46,7 +47,8 @@ class Sides:
                 lower_pair(facts, self._side(old), self._side(new))
         lower_old_registry(facts, self.old_registry, corpus.registry)
         corpus.add_facts(facts)
-        return {**corpus.facts, "comparing": [()]}
+        faulty = [()] * (len(corpus.errors) > known)
+        return {**corpus.facts, "comparing": [()], "registry_faulty": faulty}
 
     def _root(self, number: int) -> Origin:
         return (self.corpus.entries[number].document,)
@@ -75,7 +77,8 @@ def read_old_tokens(corpus: Corpus, old_tokens: Input) -> Registry:
     """Call this before folders are searched, so that they do not take these for new registries."""
     registry = Registry()
     registry.read(corpus.finder.find(old_tokens))
-    corpus.errors += registry.finish()
+    if errors := registry.finish():
+        raise errors[0]
     return registry
 
 

@@ -68,7 +68,10 @@ def _lower_escapes(facts: Facts, m: int, old: Fields, new: Fields) -> None:
         if before == after or after == "":
             continue
         if isinstance(before, str) and isinstance(after, str):
-            answer = can_hold((Predicate(before, about_kappa),), (Predicate(after, about_kappa),))
+            was, now = Predicate(before, about_kappa), Predicate(after, about_kappa)
+            # What always holds follows even from a predicate that is not understood.
+            if (answer := can_hold((), (now,))).outcome != "unsatisfiable":
+                answer = can_hold((was,), (now,))
             facts["escapes"].append((m, *key, *answer, origin))
         else:
             facts["escapes"].append((m, *key, "unknown", "it is not text", origin))
@@ -83,11 +86,14 @@ def _lower_cases(facts: Facts, old: Side, new: Side) -> None:
         if _behaviour_of(each) in unchanged:
             continue
         key, origin = (new.number, index), (old.root, "connections", index)
-        cases = cases_of(_condition_of(each), conditions.get(_route_of(each), ()), _MAX_CASES)
+        is_known = can_hold((_condition_of(each),)).outcome != "unknown"
+        given = _condition_of(each) if is_known else Predicate("")
+        cases = cases_of(given, conditions.get(_route_of(each), ()), _MAX_CASES)
         for number, (example, holds) in enumerate(cases or ()):
             facts["firing_case"].append((*key, number, example, origin))
             for condition, held in holds.items():
-                facts["case_answer"].append((*key, number, condition.text, held, origin))
+                if held or is_known:
+                    facts["case_answer"].append((*key, number, condition.text, held, origin))
 
 
 def _route_of(connection: dict[str, Any]) -> tuple[str, str]:

@@ -11,6 +11,7 @@ from .values import alternatives
 FieldKey: TypeAlias = tuple[str, str]
 """A phase id, or "" for the loop itself; and a dotted field."""
 
+_DEFAULT_DELIVERY = ("delivery", "at_least_once")
 _LISTS = (
     *("inputs.tokens", "inputs.substrates", "outputs.tokens"),
     *("effects.calls", "effects.mutates", "effects.may_emit", "effects.external"),
@@ -25,7 +26,7 @@ _SCALARS = (
 class Fields:
     def __init__(self, manifest: dict[str, Any], root: Origin) -> None:
         self.values: dict[FieldKey, tuple[Any, Origin]] = {}
-        self._root = root
+        self._root, self._is_dialect = root, is_dialect(manifest)
         self._owners: dict[str, tuple[Any, Origin]] = {"": (manifest, root)}
         for index, phase in enumerate(manifest["phases"]):
             self._owners[phase["id"]] = phase, (root, "phases", index)
@@ -40,7 +41,7 @@ class Fields:
         """What is written there, or else None and the nearest place that exists."""
         owner, field = key
         if field == "connections":
-            owner = ""
+            owner, field = "", "cross_loop_signals.emits" if self._is_dialect else field
         value, origin = self._owners.get(owner, (None, (self._root, "phases")))
         for part in field.split("."):
             if not isinstance(value, dict) or part not in value:
@@ -100,5 +101,6 @@ def _outside_sources(text: str) -> Iterator[str]:
 
 def _described(connection: dict[str, Any]) -> str:
     optional = {"to_phase": "/{}", "emit_condition": " when {}", "delivery": " ({})"}
-    details = (form.format(connection[key]) for key, form in optional.items() if key in connection)
+    given = {key: value for key, value in connection.items() if (key, value) != _DEFAULT_DELIVERY}
+    details = (form.format(given[key]) for key, form in optional.items() if key in given)
     return f"{connection['token']} to {connection['to_loop']}{''.join(details)}"

@@ -3,9 +3,12 @@
 import os
 import posixpath
 import subprocess
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from io import BytesIO
+from itertools import accumulate
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from ..errors import InputError, UsageError
@@ -14,7 +17,8 @@ from . import limits
 from .discovery import Found, is_dropping, is_ours, is_pattern, is_searched, may_hold_documents
 from .source import Source
 
-_REGULAR_FILE = b"100"
+_REGULAR_FILE, _LINK = b"100", b"120"
+_MOST_LINKS_IN_A_PATH = 3
 
 
 class _Blob(NamedTuple):
@@ -35,40 +39,57 @@ class Revision:
             advice = "check its spelling, and fetch it if this is a shallow clone"
             raise UsageError(f"git knows no commit `{ref}` in {self._top}; {advice}") from None
         self._blobs: dict[str, _Blob] = {}
+        links: dict[str, _Blob] = {}
         for entry in self._git("ls-tree", "-r", "-l", "-z", self._tree).split(b"\0"):
-            if entry.startswith(_REGULAR_FILE):
+            if entry.startswith((_REGULAR_FILE, _LINK)):
                 details, _, name = entry.partition(b"\t")
                 _, _, blob, size = details.split()
-                self._blobs[os.fsdecode(name)] = _Blob(blob, int(size))
+                kept = links if entry.startswith(_LINK) else self._blobs
+                kept[os.fsdecode(name)] = _Blob(blob, int(size))
+        self._files = {name: name for name in self._blobs}
+        """The file that each name led to."""
+        self._follow({name: os.fsdecode(to) for name, to in self._contents(links).items()})
 
     def name_of(self, path: str) -> str:
-        """The name of a file as it is now."""
-        return os.path.relpath(os.path.realpath(path), self._top).replace(os.sep, "/")
+        """The name that a path has now. Links within the repository are not followed."""
+        whole = Path(os.path.abspath(path))
+        for folder in reversed([whole, *whole.parents]):
+            if os.path.realpath(folder) == self._top:
+                return whole.relative_to(folder).as_posix()
+        return Path(os.path.relpath(os.path.realpath(path), self._top)).as_posix()
+
+    def file_of(self, path: str) -> str | None:
+        """The file that a path led to, if any."""
+        return self._files.get(self.name_of(path))
 
     def label(self, name: str) -> str:
         """What a file is called in a report. `git show` takes the same."""
         return f"{self.ref}:{name}"
 
-    def has(self, name: str) -> bool:
-        return name in self._blobs
-
-    def names_under(self, path: str) -> list[str]:
+    def files_under(self, path: str) -> set[str]:
         """The files that a search of this file, folder or glob would have found."""
-        wanted = self.name_of(path)
-        if self.has(wanted):
-            return [wanted]
-        parts = [] if wanted == "." else wanted.split("/")
-        return [
-            name
-            for name in self._blobs
-            if _is_worth_reading(name) and _covers(parts, name.split("/"), is_pattern(path))
-        ]
+        if file := self.file_of(path):
+            return {file}
+        wanted, is_glob = PurePosixPath(self.name_of(path)).parts, is_pattern(path)
+        return {
+            file
+            for name, file in self._files.items()
+            if _is_worth_reading(name) and _covers(wanted, name.split("/"), is_glob)
+        }
 
-    def changed_names(self) -> list[str]:
-        """The files that have since been changed or removed, and that may hold documents."""
-        listed = self._git("diff", "--name-only", "--no-renames", "-z", self._tree, "--")
-        names = map(os.fsdecode, listed.split(b"\0"))
-        return [name for name in names if self.has(name) and _is_worth_reading(name)]
+    def changed_files(self) -> set[str]:
+        """Those that have since been changed or removed, and that may hold documents."""
+        return self._among(self._git("diff", "--name-only", "--no-renames", "-z", self._tree, "--"))
+
+    def files_mentioning(self, words: Iterable[str]) -> set[str]:
+        """Those that may hold documents, and have one of these words."""
+        patterns = "\n".join(words).encode(errors="replace")
+        try:
+            listed = self._git("grep", "-l", "-z", "-F", "-f", "-", self._tree, stdin=patterns)
+        except UsageError:
+            # git's answer when nothing matches.
+            return set()
+        return self._among(listed.replace(self._tree + b":", b""))
 
     def fetch(self, names: Iterable[str]) -> list[Found | InputError]:
         return [
@@ -79,25 +100,58 @@ class Revision:
         ]
 
     def source(self, name: str) -> Source:
-        if not self.has(name):
+        if (file := self._files.get(name)) is None:
             message = "cannot read this file: it is not in that commit"
             raise InputError("unreadable-file", message, Location(self.label(name)))
-        if isinstance(source := self._sources([name])[name], InputError):
+        if isinstance(source := self._sources([file])[file], InputError):
             raise source
         return source
 
-    def _sources(self, names: Sequence[str]) -> dict[str, Source | InputError]:
-        small = [name for name in names if self._blobs[name].size <= limits.DOCUMENT_BYTES.most]
-        request = b"".join(self._blobs[name].id + b"\n" for name in small)
-        reply = BytesIO(self._git("cat-file", "--batch", stdin=request) if small else b"")
-        sources: dict[str, Source | InputError] = {
-            name: limits.DOCUMENT_BYTES.exceeded(Location(self.label(name))) for name in names
+    def _among(self, listed: bytes) -> set[str]:
+        names = map(os.fsdecode, listed.split(b"\0"))
+        return {name for name in names if name in self._blobs and _is_worth_reading(name)}
+
+    def _follow(self, links: Mapping[str, str]) -> None:
+        """Give each file the other names that links gave it. A link to a parent gives none."""
+        targets = {
+            link: posixpath.normpath(posixpath.join(link, "..", to)) for link, to in links.items()
         }
-        for name in small:
+        into = defaultdict(list)
+        for link, target in targets.items():
+            if not link.startswith(f"{target}/"):
+                into[target].append(link)
+        fresh = dict(self._files) if into else {}
+        for _ in range(_MOST_LINKS_IN_A_PATH):
+            fresh = {
+                link + name[len(start) :]: file
+                for name, file in fresh.items()
+                for start in accumulate(name.split("/"), posixpath.join)
+                for link in into.get(start, ())
+                if not name.startswith(f"{link}/") and may_hold_documents(file)
+            }
+            self._files |= fresh
+
+    def _sources(self, names: Sequence[str]) -> dict[str, Source | InputError]:
+        limit = limits.DOCUMENT_BYTES
+        small = self._contents(
+            {n: self._blobs[n] for n in names if self._blobs[n].size <= limit.most}
+        )
+        return {
+            name: _OldSource(self, name, small[name])
+            if name in small
+            else limit.exceeded(Location(self.label(name)))
+            for name in names
+        }
+
+    def _contents(self, blobs: Mapping[str, _Blob]) -> dict[str, bytes]:
+        request = b"".join(blob.id + b"\n" for blob in blobs.values())
+        reply = BytesIO(self._git("cat-file", "--batch", stdin=request) if blobs else b"")
+        contents = {}
+        for name, blob in blobs.items():
             if reply.readline().endswith(b" missing\n"):
                 raise UsageError(f"git has no contents for {self.label(name)}; fetch them")
-            sources[name] = _OldSource(self, name, reply.read(self._blobs[name].size + 1)[:-1])
-        return sources
+            contents[name] = reply.read(blob.size + 1)[:-1]
+        return contents
 
     def _git(self, *arguments: str | bytes, stdin: bytes = b"") -> bytes:
         return _git(self._top, *arguments, stdin=stdin)

@@ -67,6 +67,7 @@ CASES = {
         for name, reason in {
             "a connection is removed": "the connection was removed",
             "a condition is narrowed": "it is sent in fewer cases",
+            "a connection's token is no longer emitted": "it is emitted less surely",
             "a connection moves to one branch": "it is sent on fewer runs",
             "delivery falls below the default": "it is delivered less surely",
         }.items()
@@ -84,9 +85,9 @@ CASES = {
         TAKER,
         ", but it is no longer always emitted",
     ),
-    "a receiver of a token that is no longer possible": among(
-        wired_case("a linear token is no longer possible", "b", NOTE),
-        other(),
+    "a listener to a token that is no longer possible": among(
+        "a linear token is no longer possible",
+        other({"takes": NOTE, "source": f"loop:{MAIN}"}),
         ", but it is no longer emitted",
     ),
     "a receiver from a phase that no longer runs": among(

@@ -51,6 +51,22 @@ CASES = {
         finds("phase-removed", "/phases", "a x c", phase="x", field="kind", old="act", new=None),
         finds("phase-cut-off", "/phases", "a x c", phase="x", old=["a"], new=[]),
     ),
+    "an entry is removed": case(
+        loop(
+            phase("x:retrieve > b", source="external"),
+            "a:retrieve > b",
+            "b > c",
+            "c > a",
+            closure="c a",
+        ),
+        chain(),
+        finds("phase-removed", "/phases"),
+        finds("phase-cut-off", "/phases", "x b c", old=["a", "x"], new=["a"]),
+        changes=[
+            ("phases", "x", "kind", "retrieve", None),
+            ("session", None, "session_type", "(x | a) · b · c", "a · b · c"),
+        ],
+    ),
     "a phase that never ran is removed": case(
         loop("a:retrieve > b", "b > c", "x > c", "c > a"),
         chain(),
@@ -122,6 +138,7 @@ CASES = {
             "external": "mcp://x",
         }.items()
     },
+    "some effects are kept": case(chain(calls="auth.x auth.y"), chain(calls="auth.x")),
     "a mutation covers a call": case(chain(mutates="memory.y"), chain(calls="memory.y")),
     "a call covers no mutation": case(
         chain(calls="memory.y"),
@@ -170,6 +187,7 @@ CASES = {
     "requires_kappa is widened": case(chain(kappa="> 1"), chain(kappa="> 0")),
     "requires_kappa is respelt": case(chain(kappa="> 0"), chain(kappa="κ ≥ 1")),
     "requires_kappa is removed": case(chain(kappa="large"), chain()),
+    "requires_kappa always holds": case(chain(kappa="large"), chain(kappa=">= 0")),
     "requires_kappa is narrowed": case(
         chain(kappa="> 0"),
         chain(kappa="> 1"),
@@ -207,6 +225,10 @@ CASES = {
     ),
     # session
     "a choice is taken away": case(loop("a:retrieve > b c", "b > c", "c > a"), chain()),
+    "an early end is taken away": case(
+        loop("a:retrieve > b", "b > c a", "c >", closure="b a"),
+        loop("a:retrieve > b", "b > c", "c >", closure="b a"),
+    ),
     "phases are added at both ends": case(
         loop("a:custom > b", "b >", closure="b a"),
         loop("x:custom > a", "a:custom > b", "b > y", "y >", closure="y x"),

@@ -8,7 +8,7 @@ import pytest
 
 import pulse_rules
 
-from ..builders import AFFINE, loop, nests, send
+from ..builders import AFFINE, loop, nests, send, without
 from .case import chain
 
 NOTE = "acme.v1.Note"
@@ -86,6 +86,36 @@ def test_a_renamed_file_is_the_same_loop(commit, folder, path, fields, verdict):
 def test_a_copy_elsewhere_is_not_an_earlier_self(commit, folder):
     commit({"fixtures/a.json": named("a")})
     assert verdicts(folder("loops/a.json", named("a", **BREAKING))) == [("acme.a", "new")]
+
+
+def test_a_new_version_in_a_file_of_its_own_follows_the_old(commit, folder):
+    commit({"v1.json": named("a")})
+    assert verdicts(folder("v2.json", named("a", "2.0.0", **BREAKING))) == [("acme.a", "breaking")]
+
+
+@pytest.mark.parametrize(("link", "target"), [("loops", "v{}"), ("loops/a.json", "../v{}/a.json")])
+def test_links_are_followed_as_they_were(commit, link, target):
+    os.makedirs(os.path.dirname(link) or ".", exist_ok=True)
+    os.symlink(target.format(1), link)
+    commit({"v1/a.json": named("a"), "v2/a.json": named("a", **BREAKING)})
+    os.remove(link)
+    assert verdicts("loops") == [("acme.a", "deleted")]
+    os.symlink(target.format(2), link)
+    assert verdicts("loops") == [("acme.a", "breaking")]
+
+
+def test_a_renamed_registry_is_the_same_registry(commit, folder):
+    commit({"loops/a.json": named("a", emits=NOTE), "old.json": {"tokens": {NOTE: {}}}})
+    os.remove("old.json")
+    folder("new.json", {"tokens": {NOTE: {"linearity": "affine"}}})
+    assert verdicts("loops", tokens="new.json") == [("acme.a", "breaking")]
+
+
+def test_deleting_an_invalid_manifest_is_a_warning(commit):
+    commit({"a.json": named("a", "x")})
+    os.remove("a.json")
+    report = pulse_rules.compat_against("HEAD", ".")
+    assert (report.ok, report.counts) == (True, {"earlier-version-unusable": 1})
 
 
 @pytest.mark.parametrize("path", ["loops", "loops/sub/a.json", "loops/*/a.*", "**/a.json", "."])
@@ -171,11 +201,18 @@ def test_paths_may_be_relative_linked_or_far_away(commit, folder, tmp_path, monk
 
 
 @pytest.mark.parametrize(
-    ("contents", "rule"), [("{", "syntax-error"), (named("a", "x"), "schema-violation")]
+    ("name", "contents", "rule"),
+    [
+        ("a.json", "{", "syntax-error"),
+        ("renamed.json", "{", "syntax-error"),
+        ("a.json", named("a", "x"), "schema-violation"),
+        ("a.json", without(named("a"), "loop_id"), "schema-violation"),
+    ],
 )
-def test_a_faulty_manifest_is_not_a_deleted_one(commit, folder, cli, contents, rule):
+def test_a_faulty_manifest_is_not_a_deleted_one(commit, folder, cli, name, contents, rule):
     commit({"a.json": named("a"), "b.json": named("b")})
-    folder("a.json", contents)
+    os.remove("a.json")
+    folder(name, contents)
     status, out, _ = cli("compat", "--against", "HEAD", ".", "--format", "json")
     report = json.loads(out)
     assert (status, report["counts"]) == (2, {rule: 1})

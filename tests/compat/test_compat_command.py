@@ -53,7 +53,7 @@ def test_the_json_report(cli):
     [ledger] = subject["breaks"]
     assert (ledger["id"], ledger["findings"][0]["rule"]) == ("acme.ledger", "receiver-broken")
     assert (finding["test"], finding["location"]["line"]) == ("outputs", 23)
-    assert "amount = 9" in finding["derivation"][0]["premises"][3]["text"]
+    assert "amount = 9" in json.dumps(finding["derivation"])
 
 
 @pytest.mark.parametrize(
@@ -115,6 +115,7 @@ def test_an_old_registry_beside_the_new_one_is_not_taken_for_it(cli, folder):
         ("nine.json twin1.json", "nine.json is acme.main, and twin1.json is acme.twin"),
         ("nine.json absent.json", "absent.json: cannot read this file"),
         ("nine.json sub/syntax.txt", "sub/syntax.txt:1:2"),
+        ("nine.json ten.json --old-tokens absent.json", "absent.json: cannot read this file"),
         (". ten.json", "expected one loop"),
         ("nine.json", "give OLD and NEW"),
         ("nine.json sub/refused.txt", "T01 schema-violation"),
@@ -149,6 +150,12 @@ def test_an_unreadable_neighbour_does_not_stop_the_comparison(cli, folder):
     assert "safe: " in out
 
 
+def test_a_faulty_registry_leaves_linearity_open():
+    report = pulse_rules.compat(chain(), chain(), tokens={"tokens": {"bad": {}}})
+    [subject] = report.subjects
+    assert (subject.tests["linearity"], subject.verdict) == ("pending", "undecided")
+
+
 def test_users_text_stays_text(cli, folder):
     hostile = chain(
         {"cadence": {"type": "manual", "params": {"\x1b[2J": "'; --\n"}}}, source="\x1b[0m"
@@ -167,3 +174,4 @@ def test_our_upgrade_replaces_each_published_loop(name):
     )
     [subject] = report.subjects
     assert (subject.verdict, subject.bumped_enough, report.findings) == ("safe", True, ())
+    assert "only `from` counts" in subject.reasons["inputs"]

@@ -115,6 +115,25 @@ CASES = {
         )
         for old, new in [("it rains", "it pours"), ("it rains", "x > 0"), (None, "it rains")]
     },
+    "an unknown condition gives way to all values": case(
+        sending("it rains"), sending("kappa > 0", "kappa == 0")
+    ),
+    "a connection's token is no longer emitted": case(
+        sending(None),
+        chain({"connections": [send("b", AFFINE)]}),
+        finds("connection-starved", "/connections/0/token", "a b c", old="b", new="b"),
+    ),
+    "a connection moves to a phase that only may emit": case(
+        chain({"connections": [send("b", AFFINE)]}, emits=AFFINE),
+        loop(
+            "a:retrieve > b",
+            phase("b > x", emits=AFFINE),
+            phase("x > c", may_emit=AFFINE),
+            "c > a",
+            connections=[send("x", AFFINE)],
+        ),
+        finds("connection-starved", "/connections/0/token", new="x"),
+    ),
     "too many conditions": case(
         sending("x > 0"),
         sending(*MANY),
@@ -140,7 +159,7 @@ CASES = {
         sending(None, {"to": "acme.x", "delivery": "exactly_once"}),
     ),
     "the default delivery is spelt out": case(
-        sending(None), sending({"delivery": "at_least_once"})
+        sending(None), sending({"delivery": "at_least_once"}), bump="patch"
     ),
     "delivery falls below the default": case(
         sending(None),
@@ -163,11 +182,11 @@ CASES = {
         loop("a:retrieve > b", "b > x", phase("x > c", takes=LINEAR), "c > a"),
     ),
     "a linear token is added": case(
-        chain(),
-        chain(emits=LINEAR),
+        chain(may_emit=NOTE),
+        chain(may_emit=NOTE, emits=LINEAR),
         changes=[
             ("outputs", "b", "outputs.tokens", [], [LINEAR]),
-            ("linearity", None, "emits", [], [LINEAR]),
+            ("linearity", None, "emits", [NOTE], [LINEAR, NOTE]),
         ],
     ),
     "a linear token is no longer taken": case(
@@ -280,7 +299,17 @@ CASES = {
         }.items()
         for name in params
     },
-    "a missing trigger is filled in": cadence(paced("event"), paced("event", trigger="x")),
+    "a trigger is set": cadence(
+        paced("event"),
+        paced("event", trigger="x"),
+        finds("cadence-changed", "/cadence/params/trigger", old=None),
+    ),
+    "an idle time is set": cadence(
+        paced("idle"),
+        IDLE,
+        finds("incomparable-change", "/cadence/params/min_idle_ms"),
+        cadence="pending",
+    ),
     "other parameters are free": cadence(
         paced("streaming", stream="x", batch_size=1), paced("streaming", stream="x", batch_size=9)
     ),
@@ -355,6 +384,12 @@ CASES = {
         upgraded(send("b", NOTE)),
         finds("connection-removed", "/connections", token="ote"),
         **UPGRADE,
+    ),
+    "a signal of the dialect is removed": case(
+        dialect("Note"),
+        dialect(),
+        finds("connection-removed", "/cross_loop_signals/emits"),
+        **DEGRADED,
     ),
     "only the dialect has names of its own": case(
         chain(source="signal:Note"), upgraded(), finds("source-removed", f"{B}/inputs/from")
