@@ -9,7 +9,7 @@ from ..datalog.syntax import variables_of
 from ..errors import InputError
 from ..lowering.corpus import Corpus
 from ..results import Finding, Location, Related
-from .rulebook import SUBJECT_TYPE, Rulebook
+from .rulebook import SUBJECT_TYPE, Rulebook, trail_variable
 from .wording import Namer, fingerprint, word
 
 
@@ -74,9 +74,12 @@ class _Builder:
     def build(self, fact: Fact) -> Finding:
         step, kind = self._proofs.steps[fact], self._rulebook.kinds[fact.relation]
         values = self._named_values(step)
+        run = self._proofs.trail(fact)
+        if name := trail_variable(step.rule):
+            values[name], run = tuple(map(str, run)), []
         message, help, run_note, witness = word(step.rule, values)
         head = [variable.name for variable in variables_of(step.rule.head.terms)]
-        if run := self._proofs.trail(fact):
+        if run:
             witness["run"] = run
 
         assert isinstance(fact.row[0], int)

@@ -19,7 +19,7 @@ SUBJECT_TYPE = "document"
 
 _SEVERITIES: tuple[Severity, ...] = ("error", "warning")
 _TEMPLATES = ("message", "help", "run")
-_OPTIONS = ("test", "witness", "group", "at", *_TEMPLATES)
+_OPTIONS = ("test", "witness", "group", "at", "trail", *_TEMPLATES)
 _EVENT = Variable("Event")
 
 
@@ -76,6 +76,12 @@ def finding_annotation(rule: Rule) -> Annotation | None:
     return next((each for each in rule.annotations if each.name in _SEVERITIES), None)
 
 
+def trail_variable(rule: Rule) -> str | None:
+    """The name under which a finding's templates see its trail, if that is not a run of phases."""
+    annotation = finding_annotation(rule)
+    return annotation.options.get("trail") if annotation else None
+
+
 def _expand(rule: Rule, kinds: dict[str, FindingKind]) -> Iterator[Rule]:
     """A finding shows the trail of its premises, and an error fails its test."""
     for each in rule.annotations:
@@ -119,7 +125,8 @@ def _check_finding(rule: Rule, program: Program) -> None:
     ]:
         message = f"the first column of a finding is the {SUBJECT_TYPE} that it is about"
         raise DatalogError("type", rule.position, message)
-    options, variables = annotation.options, program.types_in(rule)
+    options = annotation.options
+    variables = [*program.types_in(rule), *options.get("trail", "").split()]
     for option in options:
         if option not in _OPTIONS:
             raise unknown_name("option", option, _OPTIONS, annotation.position)

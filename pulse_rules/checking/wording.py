@@ -7,6 +7,7 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from ..datalog.inference import snake_case
+from ..datalog.printing import ShownSet
 from ..datalog.program import Program
 from ..datalog.proofs import Step
 from ..datalog.syntax import Rule, Value, variables_of
@@ -45,6 +46,8 @@ class Namer:
     def _shown(self, value: Value, type_: str) -> Value:
         if isinstance(value, int) and type_ in self._names:
             return self._names[type_](value)
+        if type_ == "set":
+            return ShownSet.of(str(value))
         return _Json(value) if type_ == "json" else value
 
 

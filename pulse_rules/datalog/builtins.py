@@ -7,7 +7,7 @@ import operator
 import re
 from collections.abc import Callable, Mapping, Sequence
 from fnmatch import fnmatchcase
-from functools import partial
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 from .syntax import Atom, Call, Constant, Row, Term, Value
@@ -18,7 +18,10 @@ SQL_TYPES = {
     "text": "VARCHAR",
     "bool": "BOOLEAN",
     "list": "VARCHAR[]",
+    "set": "BIT",
 }
+SET_CAPACITY = 2048
+"""A set holds the whole numbers below this. In Python it is text: a 0 or a 1 for each of them."""
 INT_RANGE = range(-(2**63), 2**63)
 
 # Edit distance is quadratic, and only ever used to suggest a name.
@@ -63,6 +66,27 @@ def _glob(text: str, pattern: str) -> bool:
     return fnmatchcase(text, pattern.replace("[", "[[]"))
 
 
+def _as_set(bits: int) -> str:
+    return format(bits % 2**SET_CAPACITY, f"0{SET_CAPACITY}b")
+
+
+def _set_of(numbers: Sequence[int]) -> str:
+    if not all(0 <= number < SET_CAPACITY for number in numbers):
+        raise OverflowError(f"a set holds the numbers from 0 to {SET_CAPACITY - 1}")
+    return _as_set(sum(1 << (SET_CAPACITY - 1 - number) for number in set(numbers)))
+
+
+def _on_sets(sql: str, combine: Callable[[int, int], int]) -> Function:
+    def python(left: str, right: str) -> str:
+        return _as_set(combine(int(left, 2), int(right, 2)))
+
+    return Function(("set", "set"), "set", sql, python)
+
+
+def members_of(bits: str) -> list[int]:
+    return [number for number, bit in enumerate(bits) if bit == "1"]
+
+
 def _ascii_prefix(argument: str) -> str:
     return f"regexp_replace(left({argument}, {_COMPARED_BYTES}), '[^ -~]', '?', 'g')"
 
@@ -93,6 +117,17 @@ FUNCTIONS: Mapping[str, Function] = {
     "contains": Function(_TEXTS, "bool", "contains({}, {})", operator.contains),
     "matches": Function(_TEXTS, "bool", "regexp_full_match({}, {})", _matches),
     "glob": Function(_TEXTS, "bool", _GLOB_AS_LIKE, _glob),
+    "union": _on_sets("({} | {})", operator.or_),
+    "intersection": _on_sets("({} & {})", operator.and_),
+    "difference": _on_sets("({} & (~{}))", lambda left, right: left & ~right),
+    "size": Function(("set",), "int", "bit_count({})", lambda bits: bits.count("1")),
+    "has": Function(
+        ("set", "int"),
+        "bool",
+        f"CASE WHEN {{1}} BETWEEN 0 AND {SET_CAPACITY - 1} "
+        "THEN get_bit({0}, {1}::INTEGER) = 1 ELSE FALSE END",
+        lambda bits, number: 0 <= number < SET_CAPACITY and bits[number] == "1",
+    ),
 }
 
 
@@ -117,6 +152,20 @@ REDUCTIONS: Mapping[str, Reduction] = {
         "list_sort(list(DISTINCT {value}){over})",
         "[]",
         lambda values: tuple(sorted(set(values))),
+    ),
+    "set": Reduction(
+        "int",
+        "set",
+        f"bitstring_agg({{value}}, 0, {SET_CAPACITY - 1}){{over}}",
+        f"bitstring('0', {SET_CAPACITY})",
+        _set_of,
+    ),
+    "intersection": Reduction(
+        "set",
+        "set",
+        "bit_and({value}){over}",
+        None,
+        lambda sets: reduce(FUNCTIONS["intersection"].python, sets) if sets else None,
     ),
 }
 

@@ -22,7 +22,7 @@ class DuckDBModel(Model):
         # WITH RECURSIVE cannot be stopped at a limit, nor drop a row that a better one replaces.
         needs_watching = stratum.invents_values or (depth and relation.keep)
         try:
-            if len(stratum.relations) > 1 or depth > 1 or needs_watching:
+            if len(stratum.relations) > 1 or needs_watching:
                 self._iterate(stratum)
             elif depth:
                 self._recurse(relation, stratum)
@@ -64,10 +64,13 @@ class DuckDBModel(Model):
         return key is not None and names_of(atom.terms[index] for index in key) <= known
 
     def _recurse(self, relation: Relation, stratum: Stratum) -> None:
-        """Linear recursion over one relation is what WITH RECURSIVE does."""
+        """One atom of a rule reads the last round's facts, and any others read all so far."""
         own = sql.quote(relation.name)
         steps = sql.union_all(
-            self._select(rule, stratum) for rule in stratum.rules if stratum.recursive_atoms(rule)
+            self._select(rule, stratum, {i: f"recurring.{own}" for i in atoms if i != newest})
+            for rule in stratum.rules
+            for atoms in [stratum.recursive_atoms(rule)]
+            for newest in atoms
         )
         base = self._base(relation, stratum)
         query = f"WITH RECURSIVE {own} AS (({base}) UNION ({steps})) SELECT * FROM {own}"
@@ -100,7 +103,7 @@ class DuckDBModel(Model):
     def _round(self, relation: Relation, stratum: Stratum, news: Mapping[str, str]) -> str | None:
         """The query for a relation's new facts, given the tables of last round's."""
         selects = [
-            self._select(rule, stratum, {index: news[atom.relation]})
+            self._select(rule, stratum, {index: sql.quote(news[atom.relation])})
             for rule in stratum.rules_for(relation.name)
             for index, atom in stratum.recursive_atoms(rule).items()
             if atom.relation in news
@@ -119,15 +122,15 @@ class DuckDBModel(Model):
             selects.append(sql.constant_rows(facts, self.store.columns(relation)))
         return sql.union_all(selects) or self.store.no_rows(relation)
 
-    def _select(self, rule: Rule, stratum: Stratum, news: Mapping[int, str] | None = None) -> str:
-        """A rule as a query. `news` names a table to read for a recursive atom, by its index."""
+    def _select(self, rule: Rule, stratum: Stratum, own: Mapping[int, str] | None = None) -> str:
+        """A rule as a query. `own` gives another table to read for a recursive atom, by its index."""
         plan = plan_body(rule.body, self.program.relations)
         columns = self.store.columns(self.program.relations[rule.head.relation])
         outputs = sql.typed_outputs([plan.expression(term) for term in rule.head.terms], columns)
 
         def table_of(scan: Scan) -> str | None:
             if scan.relation in stratum.relations:
-                return sql.quote((news or {}).get(scan.literal, scan.relation))
+                return (own or {}).get(scan.literal, sql.quote(scan.relation))
             return self.table_for(scan)
 
         return sql.select(plan, outputs, table_of)

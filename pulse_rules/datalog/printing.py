@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 
+from .builtins import members_of
 from .syntax import (
     Aggregate,
     Assignment,
@@ -15,6 +16,20 @@ from .syntax import (
     Term,
     Value,
 )
+
+
+_MOST_MEMBERS_SHOWN = 12
+
+
+class ShownSet(str):
+    """A set's members in braces, cut short if there are many."""
+
+    @classmethod
+    def of(cls, bits: str) -> "ShownSet":
+        members = members_of(bits)
+        rest = len(members) - _MOST_MEMBERS_SHOWN
+        shown = [*map(str, members[:_MOST_MEMBERS_SHOWN]), *[f"and {rest} more"] * (rest > 0)]
+        return cls(f"{{{', '.join(shown)}}}")
 
 
 def show_literal(literal: Literal, values: Mapping[str, Value]) -> str:
@@ -36,6 +51,8 @@ def show_literal(literal: Literal, values: Mapping[str, Value]) -> str:
 
 def _show(term: Term, values: Mapping[str, Value]) -> str:
     if isinstance(term, Constant):
+        if isinstance(term.value, ShownSet):
+            return term.value
         return json.dumps(term.value, ensure_ascii=False)
     if not isinstance(term, Call):
         if term.name in values:

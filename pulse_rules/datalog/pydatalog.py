@@ -43,6 +43,7 @@ _PYTHON_TYPES: dict[str, Callable[[Any], Value]] = {
     "text": str,
     "bool": bool,
     "list": tuple,
+    "set": str,
 }
 
 

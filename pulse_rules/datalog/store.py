@@ -32,6 +32,9 @@ _OPTIMISERS = (
 # These pay where the caller's own SQL works through many rows, with long expressions.
 _BULK_OPTIMISERS = ("cte_inlining", "expression_rewriter", "in_clause", "reorder_filter")
 
+# A type that JSON cannot be cast to, and the one that it goes by.
+_AS_JSON = {"BIT": "VARCHAR"}
+
 
 def connect(largest_input: int | None, **settings: str) -> duckdb.DuckDBPyConnection:
     """An in-memory database that downloads nothing, and writes no file unless `settings` say so.
@@ -143,7 +146,7 @@ class Store:
             rows = PackedRows(len(relation.columns), rows)
         arrays = rows.arrays() or ["[true]" if rows else "[]"]
         outputs = (
-            f"unnest(${index}::JSON::{sql_type}[]) AS {name}"
+            f"unnest(${index}::JSON::{_AS_JSON.get(sql_type, sql_type)}[])::{sql_type} AS {name}"
             for index, (name, sql_type) in enumerate(self.columns(relation).items(), 1)
         )
         self.create(relation.name, f"SELECT {', '.join(outputs)}", (), arrays)

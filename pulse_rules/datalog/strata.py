@@ -4,6 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from .builtins import FUNCTIONS
 from .errors import DatalogError
 from .syntax import Assignment, Atom, Call, Literal, Negation, Rule, atoms_of
 
@@ -32,9 +33,11 @@ class Stratum(NamedTuple):
 
     @property
     def invents_values(self) -> bool:
-        """Only a recursion that computes new values can fail to end."""
+        """Only a recursion that computes new values can fail to end. Sets are finitely many."""
         return any(
-            isinstance(literal, Assignment) and isinstance(literal.value, Call)
+            isinstance(literal, Assignment)
+            and isinstance(literal.value, Call)
+            and FUNCTIONS[literal.value.function].result != "set"
             for rule in self.rules
             if self.recursive_atoms(rule)
             for literal in rule.body

@@ -180,3 +180,34 @@ def test_only_what_the_goal_needs_is_evaluated():
 def test_a_key_never_lets_a_fact_be_counted_twice(rule, size):
     declared = ".input row(id: int, value: int) .key(id)\n"
     assert model(declared + rule, row=[(1, 7), (2, 7)]).size("out") == size
+
+
+SETS = GRAPH + "to(A, S) :- edge(A, _), S = set B : { edge(A, B) }.\n"
+
+
+@pytest.mark.parametrize(
+    ("rule", "expected"),
+    [
+        ("out(A, size(S)) :- to(A, S).", [(1, 1), (2, 2), (4, 1)]),
+        ("out(A) :- to(A, S), has(S, 4), !has(S, 3), !has(S, -1), !has(S, 9999).", [(4,)]),
+        ("out(size(union(S, T))) :- to(1, S), to(2, T).", [(3,)]),
+        ("out(B) :- to(2, S), to(4, T), edge(_, B), has(difference(S, T), B).", [(3,)]),
+        ("out(A, B) :- to(A, S), to(B, T), A < B, intersection(S, T) = T.", [(2, 4)]),
+        ("out(size(All)) :- All = intersection S : { to(A, S), A > 1 }.", [(1,)]),
+        ("out(size(All)) :- All = intersection S : { to(9, S) }.", []),
+        ("out(size(S)) :- S = set B : { edge(9, B) }.", [(0,)]),
+        (
+            ".decl grown(members: set) grown(S) :- to(_, S). "
+            "grown(union(S, T)) :- grown(S), grown(T). out(N) :- N = count : { grown(_) }.",
+            [(5,)],
+        ),
+    ],
+)
+def test_sets(rule, expected, engine):
+    assert answer(SETS + rule, engine, edge=EDGES) == expected
+
+
+@pytest.mark.parametrize("member", [-1, 2048])
+def test_a_set_refuses_what_it_cannot_hold(member, engine):
+    with pytest.raises(DatalogError, match="`to` cannot be computed"):
+        model(SETS, engine, edge=[(1, member)]).rows("to")
