@@ -57,7 +57,7 @@ class DuckDBModel(Model):
             known |= names_of(t for atom in fixed for t in atom.terms if isinstance(t, Variable))
             waiting = [atom for atom in waiting if atom not in fixed]
         generated = (a.keys for a in rule.body if isinstance(a, Aggregate) and a.binds_keys)
-        return bool(joined) and not waiting and all(map(known.issuperset, generated))
+        return not waiting and all(map(known.issuperset, generated))
 
     def _is_fixed(self, atom: Atom, known: Set[str]) -> bool:
         key = self.program.relations[atom.relation].key
@@ -74,7 +74,9 @@ class DuckDBModel(Model):
         )
         base = self._base(relation, stratum)
         query = f"WITH RECURSIVE {own} AS (({base}) UNION ({steps})) SELECT * FROM {own}"
-        self.store.create(relation.name, query, stratum.reads)
+        # DuckDB has no statistics for `recurring`, and reorders its joins into cross products.
+        is_linear = all(len(stratum.recursive_atoms(rule)) < 2 for rule in stratum.rules)
+        self.store.create(relation.name, query, stratum.reads if is_linear else ())
 
     def _iterate(self, stratum: Stratum) -> None:
         """Semi-naive evaluation: each round joins only with what the last round found."""
@@ -123,7 +125,7 @@ class DuckDBModel(Model):
         return sql.union_all(selects) or self.store.no_rows(relation)
 
     def _select(self, rule: Rule, stratum: Stratum, own: Mapping[int, str] | None = None) -> str:
-        """A rule as a query. `own` gives another table to read for a recursive atom, by its index."""
+        """A rule as a query. `own` gives the table to read for a recursive atom, by index."""
         plan = plan_body(rule.body, self.program.relations)
         columns = self.store.columns(self.program.relations[rule.head.relation])
         outputs = sql.typed_outputs([plan.expression(term) for term in rule.head.terms], columns)

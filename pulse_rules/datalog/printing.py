@@ -17,7 +17,6 @@ from .syntax import (
     Value,
 )
 
-
 _MOST_MEMBERS_SHOWN = 12
 
 
