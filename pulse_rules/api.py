@@ -5,9 +5,11 @@ from .auditing.audit import audit
 from .automaton import Automaton
 from .checking.check import check
 from .checking.derive import DerivedLoop, derive, derive_regex, has_progress, reachable_set
+from .checking.project import project
 from .comparing.compat import compat, compat_against
 from .compat_results import Change, ComparedLoop, CompatReport, Dependant
 from .errors import InputError, ManifestError, PulseRulesError, UsageError
+from .projection_results import Conversation, Obligation, Projection
 from .reporting.json_report import report_as_json
 from .results import DerivationStep, Finding, Location, Premise, Related, Report, Subject
 from .tokens.payloads import extension_faults, is_additive_extension
@@ -20,6 +22,7 @@ __all__ = [
     "Change",
     "ComparedLoop",
     "CompatReport",
+    "Conversation",
     "Dependant",
     "DerivationStep",
     "DerivedLoop",
@@ -29,8 +32,10 @@ __all__ = [
     "InputError",
     "Location",
     "ManifestError",
+    "Obligation",
     "OpenItem",
     "Premise",
+    "Projection",
     "PulseRulesError",
     "Related",
     "Report",
@@ -48,6 +53,7 @@ __all__ = [
     "has_progress",
     "is_additive_extension",
     "load_token_registry",
+    "project",
     "reachable_set",
     "report_as_json",
 ]

@@ -45,7 +45,7 @@ class InputError(PulseRulesError):
 
 
 class ManifestError(PulseRulesError):
-    """A manifest has no phase graph, because it fails T01 or T13. `findings` says why."""
+    """A manifest has no phase graph, or a choreography no order of steps. `findings` says why."""
 
     def __init__(self, findings: tuple[Finding, ...]) -> None:
         super().__init__("; ".join(f"{each.location}: {each.message}" for each in findings))

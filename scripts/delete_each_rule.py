@@ -20,11 +20,16 @@ from pulse_rules.datalog.evaluate import DuckDBModel
 from pulse_rules.datalog.strata import Stratum
 from pulse_rules.datalog.syntax import Rule, Statement
 from tests.audit.test_cases import CASES as AUDIT_CASES
+from tests.choreography.test_cases import CASES as CHOREOGRAPHY_CASES
 from tests.compat.test_cases import CASES as COMPAT_CASES
 from tests.rules.test_cases import CASES as CHECK_CASES
 
 ROOT = Path(__file__).parent.parent
-CASES = [*CHECK_CASES.values(), *AUDIT_CASES.values(), *COMPAT_CASES.values()]
+CASES = [
+    case
+    for cases in (CHECK_CASES, AUDIT_CASES, COMPAT_CASES, CHOREOGRAPHY_CASES)
+    for case in cases.values()
+]
 USERS = ("pulse_rules.checking.check", "pulse_rules.auditing.audit", "pulse_rules.comparing.compat")
 
 

@@ -1,6 +1,7 @@
 """Short ways to write manifests."""
 
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -90,10 +91,15 @@ def matches(session_type, run):
 
 
 def rules_in(files):
-    """The names of the finding rules in the files that match a pattern."""
+    """The names of the finding rules that only the files which match a pattern define."""
     program, kinds = load_rulebook()
     return {
         kind.rule
         for relation, kind in kinds.items()
-        if Path(program.rules_for(relation)[0].position.path).match(files)
+        if all(Path(rule.position.path).match(files) for rule in program.rules_for(relation))
     }
+
+
+def git(*arguments):
+    identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
+    subprocess.run(["git", *identity, *arguments], check=True, capture_output=True)

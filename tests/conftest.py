@@ -1,11 +1,16 @@
 import json
+import os
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from pulse_rules.cli import main
 
-pytest.register_assert_rewrite("tests.audit.case", "tests.compat.case", "tests.rules.case")
+from .builders import git
+
+pytest.register_assert_rewrite(
+    "tests.audit.case", "tests.choreography.case", "tests.compat.case", "tests.rules.case"
+)
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
@@ -48,5 +53,21 @@ def cli(capsys):
     def run(*arguments):
         status = main(list(map(str, arguments)))
         return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def commit(folder, monkeypatch, tmp_path):
+    """Makes the working folder a repository. Call it to commit these files, by name."""
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path.parent))
+    git("init")
+
+    def run(files):
+        for name, contents in files.items():
+            folder(name, contents)
+        git("add", "--all")
+        git("commit", "--allow-empty", "--message", "Change the loops")
 
     return run

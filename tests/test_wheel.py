@@ -21,4 +21,6 @@ def test_the_wheel_carries_all_that_a_check_needs(tmp_path):
         capture_output=True,
         text=True,
     )
-    assert result.stdout.splitlines()[-1].startswith("ok: 5 loops checked"), result.stderr
+    assert result.stdout.splitlines()[-1].startswith("ok: 5 loops and 1 choreography checked"), (
+        result.stderr
+    )

@@ -3,7 +3,7 @@
 import gc
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from importlib import import_module
@@ -11,6 +11,7 @@ from importlib import import_module
 from ..datalog.engines import Engine, evaluate
 from ..datalog.model import Model
 from ..datalog.proofs import Fact
+from ..datalog.syntax import Row
 from ..errors import InputError, UsageError
 from ..lowering.corpus import Corpus
 from ..lowering.documents import Settings
@@ -25,6 +26,7 @@ from .subjects import SUBJECT_RELATIONS, collect_subjects
 
 def check(
     *sources: Input,
+    manifests: Input = (),
     tokens: Input = (),
     schema_path: str | os.PathLike[str] | None = None,
     engine: Engine = "duckdb",
@@ -33,10 +35,11 @@ def check(
     strict: bool = False,
     jobs: int = 1,
 ) -> Report:
-    """Check loop manifests, together, against T01–T19 and the lints.
+    """Check loop manifests and choreographies, together, against T01–T20 and the lints.
 
     Args:
-        sources: files, folders, globs, manifests as dicts, or lists of these.
+        sources: files, folders, globs, documents as dicts, or lists of these.
+        manifests: more of them, to check the sources with. They are not checked themselves.
         tokens: vendor token registries, beyond those found among the sources.
         schema_path: a JSON Schema to use for T01 in place of the v0.2 one.
         engine: the evaluator that runs the rules.
@@ -52,15 +55,15 @@ def check(
     limit = findings_limit(max_findings)
     with _collector_paused():
         corpus = open_corpus(tokens, schema_path)
-        corpus.read(sources, jobs, while_waiting=_warm_up)
+        checked = corpus.read(sources, jobs, while_waiting=_warm_up)
+        has_context = bool(corpus.read(manifests, jobs))
         corpus.finish()
-        if not corpus.entries and not corpus.errors:
+        if not checked and not corpus.errors:
             raise nothing_to_check(corpus)
         rulebook = load_rulebook()
         with closing(evaluate(rulebook.program, corpus.facts, engine)) as model:
-            return build_report(
-                rulebook, model, corpus, limit=limit, explain=explain, strict=strict
-            )
+            only = set(checked) if has_context else None
+            return _build_report(rulebook, model, corpus, only, limit, explain, strict)
 
 
 def open_corpus(
@@ -78,29 +81,41 @@ def nothing_to_check(corpus: Corpus) -> UsageError:
     return UsageError(f"nothing to check: found no loop manifest{note}")
 
 
-def build_report(
+def _build_report(
     rulebook: Rulebook,
     model: Model,
     corpus: Corpus,
-    *,
-    limit: int | None = None,
-    explain: bool = False,
-    strict: bool = False,
+    only: Set[int] | None,
+    limit: int | None,
+    explain: bool,
+    strict: bool,
 ) -> Report:
+    """`only` has the documents to report on, if that is not all of them."""
     model.prepare([*SUBJECT_RELATIONS, *rulebook.kinds])
+    counts = count_findings(rulebook.kinds, model, corpus.errors)
     with ThreadPoolExecutor(1) as beside:
         subjects = beside.submit(collect_subjects, model, corpus)
-        facts = [Fact(name, row) for name in rulebook.kinds for row in model.rows(name, limit)]
+        facts = []
+        for name, kind in rulebook.kinds.items():
+            rows = model.rows(name, limit if only is None else None)
+            if only is not None:
+                rows = [row for row in rows if _concerns(row, kind, only)]
+                counts[kind.rule] = len(rows)
+            facts += [Fact(name, row) for row in rows[:limit]]
         findings = build_findings(facts, rulebook, model, corpus, explain)
     findings += input_findings(corpus.errors, limit)
-    counts = count_findings(rulebook.kinds, model, corpus.errors)
     return Report(
         ok=is_ok(findings, strict),
-        subjects=tuple(subjects.result().values()),
-        counts=dict(sorted(counts.items())),
+        subjects=tuple(s for n, s in subjects.result().items() if only is None or n in only),
+        counts=dict(sorted((+counts).items())),
         findings=tuple(sorted(findings, key=reading_order)),
         passed_over=corpus.passed_over,
     )
+
+
+def _concerns(row: Row, kind: FindingKind, documents: Set[int]) -> bool:
+    """A participant's fault concerns the choreography too, which is its second column."""
+    return not documents.isdisjoint(row[: 2 if kind.test == "T20" else 1])
 
 
 def count_findings(

@@ -13,6 +13,8 @@ from ..results import full_name
 from .check import nothing_to_check
 from .wording import listing
 
+_PLURALS = {"loop": "loops", "choreography": "choreographies"}
+
 
 def as_name(given: Input) -> str | None:
     """The argument, if it is to be looked up and not read."""
@@ -22,33 +24,50 @@ def as_name(given: Input) -> str | None:
     return None if spelt_as_file or given == STANDARD_INPUT or os.path.isfile(given) else given
 
 
-def loops_among(corpus: Corpus, numbers: Iterable[int]) -> dict[int, Entry]:
-    return {n: corpus.entries[n] for n in numbers if corpus.entries[n].kind == "loop"}
+def choose(corpus: Corpus, given: Input, manifests: Input, kind: str = "loop") -> int:
+    """Read both, and return the number of the document that was asked for."""
+    name = as_name(given) if manifests else None
+    numbers = corpus.read(given) if name is None else []
+    others = corpus.read(manifests)
+    if errors := [*corpus.errors, *corpus.registry.finish()]:
+        raise errors[0]
+    return only_one(corpus, numbers, kind) if name is None else look_up(name, corpus, others, kind)
 
 
-def only_one(corpus: Corpus, numbers: Sequence[int]) -> int:
-    loops = loops_among(corpus, numbers)
-    if not loops:
+def entries_among(corpus: Corpus, numbers: Iterable[int], kind: str = "loop") -> dict[int, Entry]:
+    return {n: corpus.entries[n] for n in numbers if corpus.entries[n].kind == kind}
+
+
+def only_one(corpus: Corpus, numbers: Sequence[int], kind: str = "loop") -> int:
+    entries = entries_among(corpus, numbers, kind)
+    if not numbers:
         raise nothing_to_check(corpus)
-    if len(loops) > 1:
-        raise UsageError(f"expected one loop, but found {_listing(loops.values())}")
-    return min(loops)
+    if len(entries) != 1:
+        found = entries or {number: corpus.entries[number] for number in numbers}
+        other = "" if entries else f"the {found[numbers[0]].kind} "
+        raise UsageError(f"expected one {kind}, but found {other}{_listing(found.values())}")
+    return min(entries)
 
 
-def look_up(name: str, corpus: Corpus, numbers: Sequence[int]) -> int:
-    """The loop with this id, or with the only id that starts this way; by default its highest."""
-    loops = loops_among(corpus, numbers)
+def by_prefix(prefix: str, ids: Iterable[str]) -> set[str]:
+    """The id itself, if it is one of these, or else all that start with it."""
+    matches = {each for each in ids if each.startswith(prefix)}
+    return {prefix} if prefix in matches else matches
+
+
+def look_up(name: str, corpus: Corpus, numbers: Sequence[int], kind: str = "loop") -> int:
+    """The one with this id, or with the only id that starts this way; by default its highest."""
+    entries = entries_among(corpus, numbers, kind)
     prefix, _, version = name.partition("@")
-    ids = {entry.id for entry in loops.values() if entry.id and entry.id.startswith(prefix)}
-    ids = {prefix} if prefix in ids else ids
-    family = {number: entry for number, entry in loops.items() if entry.id in ids}
+    ids = by_prefix(prefix, (entry.id for entry in entries.values() if entry.id))
+    family = {number: entry for number, entry in entries.items() if entry.id in ids}
     if len(ids) > 1:
-        raise UsageError(f"`{name}` matches several loops: {_listing(family.values())}")
+        raise UsageError(f"`{name}` matches several {_PLURALS[kind]}: {_listing(family.values())}")
     matches = {n: entry for n, entry in family.items() if version in ("", entry.version)}
     if not matches:
-        what = "its versions" if family else "the loops"
+        what = "its versions" if family else f"the {_PLURALS[kind]}"
         unread = f"; {corpus.errors[0]}" if corpus.errors else ""
-        known = _listing((family or loops).values())
+        known = _listing((family or entries).values())
         raise UsageError(f"`{name}` is not found; {what} are {known}{unread}")
     first = max(matches, key=lambda number: rank_of(matches[number]))
     for other in matches.values():

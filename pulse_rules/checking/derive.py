@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from ..automaton import Automaton
 from ..datalog.engines import Engine, evaluate
 from ..errors import ManifestError
-from ..lowering.corpus import Corpus
 from ..reading.inputs import Input
 from .check import open_corpus
-from .choosing import as_name, look_up, only_one
+from .choosing import choose
 from .findings import graph_faults
 from .rulebook import load_rulebook
 from .subjects import collect_subjects
@@ -52,7 +51,8 @@ def derive(
         ManifestError: if that loop fails T01 or T13.
     """
     corpus = open_corpus(tokens, schema_path)
-    number = _read(corpus, loop, manifests)
+    number = choose(corpus, loop, manifests)
+    corpus.finish()
     rulebook = load_rulebook()
     with closing(evaluate(rulebook.program, corpus.facts, engine)) as model:
         subject = collect_subjects(model, corpus)[number]
@@ -79,14 +79,3 @@ def has_progress(loop: Input) -> bool:
 def derive_regex(loop: Input) -> str | None:
     """The session type: the loop's runs as a regular expression over its phase ids."""
     return derive(loop).session_type
-
-
-def _read(corpus: Corpus, loop: Input, manifests: Input) -> int:
-    """Lower everything, and return the number of the loop that was asked for."""
-    name = as_name(loop) if manifests else None
-    given = corpus.read(loop) if name is None else []
-    others = corpus.read(manifests)
-    corpus.finish()
-    if corpus.errors:
-        raise corpus.errors[0]
-    return only_one(corpus, given) if name is None else look_up(name, corpus, others)

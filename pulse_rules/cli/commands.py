@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ..checking.check import check
+from ..checking.check import check, is_ok
 from ..checking.derive import derive
 from ..checking.rulebook import test_titles
 from ..errors import ManifestError, UsageError
@@ -14,7 +14,7 @@ from ..reporting.finding_text import finding_lines
 from ..reporting.graphs import GRAPH_FORMATS
 from ..reporting.json_report import dumps, report_as_json
 from ..reporting.text import report_lines
-from ..results import Report
+from ..results import Finding, Report
 from . import options as shared
 from .output import Exit, palette, write, write_bytes
 
@@ -37,6 +37,7 @@ def pulse_rules() -> None:
 
 @pulse_rules.command("check")
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@shared.manifests("More loops and choreographies to check these with, but not to report on")
 @shared.report_format
 @shared.explain
 @shared.strict
@@ -53,7 +54,7 @@ def pulse_rules() -> None:
 @shared.schema_path
 @shared.engine
 def check_command(paths: tuple[str, ...], form: str, **options: Any) -> Exit:
-    """Check loop manifests against T01–T19 and the lints.
+    """Check loop manifests and choreographies against T01–T20 and the lints.
 
     Each PATH is a JSON or YAML file, a folder, a glob, or - for standard input. The loops are
     checked together, so a token that one sends arrives at another.
@@ -157,15 +158,16 @@ def compat_command(sides: tuple[str, ...], against: str | None, form: str, **opt
         try:
             report = compat(*sides, **options)
         except ManifestError as error:
-            _show_faults(error)
+            _show(error.findings)
             raise UsageError("no verdict: a manifest that fails T01 or T13 has no graph") from None
     status = _deliver(report, form, lambda: compat_lines(report, palette()))
     lacks_verdict = any(finding.test in ("T01", "T13") for finding in report.findings)
     return Exit.BAD_INPUT if lacks_verdict else status
 
 
-def _show_faults(error: ManifestError) -> None:
-    for finding in error.findings:
+def _show(findings: Iterable[Finding]) -> None:
+    """On standard error, for a command whose output is not a report."""
+    for finding in findings:
         click.echo("\n".join([*finding_lines(finding, palette()), ""]), err=True)
 
 
@@ -202,7 +204,41 @@ def derive_command(loop: str, form: str, **options: Any) -> Exit:
     try:
         derived = derive(loop, **options)
     except ManifestError as error:
-        _show_faults(error)
+        _show(error.findings)
         return Exit.FAILED
     write(GRAPH_FORMATS[form](derived))
     return Exit.OK
+
+
+@pulse_rules.command("project")
+@click.argument("choreography")
+@click.option("--participant", metavar="ID", show_default="everyone", help="Whose part to print.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json", "mermaid"]),
+    default="text",
+    help="The output's form. A Mermaid diagram always shows the whole conversation.",
+)
+@shared.manifests("The loops, and what it inlines; by default, the files beside it")
+@shared.tokens
+@shared.engine
+def project_command(choreography: str, participant: str | None, form: str, **options: Any) -> Exit:
+    """Print a participant's obligations, and the connections that would meet them.
+
+    CHOREOGRAPHY is a file, or ID[@VERSION] to look up in --manifests.
+
+    Example: pulse-rules project loops/checkout.choreography.json --participant acme.seller
+    """
+    from ..checking.project import project, projection_of
+    from ..reporting.projections import PROJECTION_FORMATS
+
+    try:
+        whole = project(choreography, **options)
+    except ManifestError as error:
+        _show(error.findings)
+        return Exit.FAILED
+    chosen = None if participant is None else projection_of(whole, participant)
+    _show(whole.findings)
+    write(PROJECTION_FORMATS[form](whole, chosen))
+    return Exit.OK if is_ok(whole.findings, strict=False) else Exit.FAILED

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from ..checking.check import nothing_to_check
-from ..checking.choosing import loops_among, rank_of
+from ..checking.choosing import entries_among, rank_of
 from ..errors import InputError
 from ..lowering.corpus import Corpus
 from ..lowering.documents import Entry
@@ -29,7 +29,7 @@ def sides_in_git(
         for target in corpus.finder.find(paths)
         if not (files.get(path := _path_of(target)) and not os.path.lexists(path))
     ]
-    later = loops_among(corpus, corpus.add(targets))
+    later = entries_among(corpus, corpus.add(targets))
     nameless = [
         *(error.location.path for error in corpus.errors),
         *(entry.path for entry in later.values() if entry.id is None),
@@ -44,7 +44,7 @@ def sides_in_git(
     old_errors = [*(item for item in items if isinstance(item, InputError)), *registry.finish()]
     known = len(corpus.errors)
     documents = [Parsed(item.document, item.value) for item in _of_kind("manifest", items)]
-    earlier = loops_among(corpus, corpus.add(documents))
+    earlier = entries_among(corpus, corpus.add(documents))
     old_errors += corpus.errors[known:]
     del corpus.errors[known:]
     if not (later or earlier or corpus.errors):

@@ -31,7 +31,6 @@ class Sides:
 
     def lower(self) -> Inputs:
         corpus = self.corpus
-        known = len(corpus.errors)
         corpus.finish()
         facts: Facts = defaultdict(list)
         for relation, numbers in (
@@ -47,7 +46,7 @@ class Sides:
                 lower_pair(facts, self._side(old), self._side(new))
         lower_old_registry(facts, self.old_registry, corpus.registry)
         corpus.add_facts(facts)
-        faulty = [()] * (len(corpus.errors) > known)
+        faulty = [()] * bool(corpus.registry.finish())
         return {**corpus.facts, "comparing": [()], "registry_faulty": faulty}
 
     def _root(self, number: int) -> Origin:

@@ -29,7 +29,7 @@ class Conditions:
         self._sends: dict[tuple[str, str], list[_Send]] = defaultdict(list)
 
     def add(self, field: str, owner: str, text: str, origin: Origin) -> Predicate:
-        _enforce_limit(text, origin)
+        enforce_length(text, origin)
         predicate = Predicate(text, about_kappa=field == "requires_kappa")
         answer = can_hold((predicate,))
         self._facts["predicate"].append((self._m, field, owner, text, *answer, origin))
@@ -45,7 +45,7 @@ class Conditions:
         self._sends[phase, token].append(_Send(Predicate(text), origin, connection))
 
     def add_branch(self, phase: str, text: str, origin: Origin) -> None:
-        _enforce_limit(text, origin)
+        enforce_length(text, origin)
         try:
             for name in names_in(text):
                 field = "max_kappa" if name == KAPPA else name
@@ -91,6 +91,6 @@ class Conditions:
                 self._facts["conditions_exclusive"].append((*pair, origins[second]))
 
 
-def _enforce_limit(text: str, origin: Origin) -> None:
+def enforce_length(text: str, origin: Origin) -> None:
     if len(text) > limits.PREDICATE_LENGTH.most:
         raise limits.PREDICATE_LENGTH.exceeded(locate(origin))

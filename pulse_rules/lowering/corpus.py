@@ -60,11 +60,19 @@ class Corpus:
         pack(facts, self.facts)
 
     def finish(self) -> None:
-        """Lower the registry, which any of the files may have added to."""
+        """Lower what draws on several files: the registry, and the steps of choreographies."""
         self.errors += self.registry.finish()
         facts: Facts = defaultdict(list)
         lower_registry(facts, self.registry)
         pack(facts, self.facts)
+        if "conversation" in self.facts and not self._settings.for_audit:
+            from .choreographies import lower_choreographies
+
+            valid = (
+                row[0] for name in ("loop", "conversation") for row in self.facts.get(name, ())
+            )
+            self.errors += lower_choreographies(facts, self.entries, valid)
+            self.add_facts(facts)
 
     def locate(self, relation: str, row: Row) -> Location:
         """Where an input fact was first written.

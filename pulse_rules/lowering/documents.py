@@ -1,16 +1,23 @@
 """Lowers one manifest or choreography to the facts of facts/pulse/documents.dl, and onward."""
 
-from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from ..reading import limits
 from ..reading.inputs import Item
-from ..reading.source import Document, locate, pointer_to
+from ..reading.source import Document, Origin, locate, pointer_to
 from ..validation.faults import Fault
-from ..validation.schema import MANIFEST_SCHEMA, Schema, bundled, readable_shape
+from ..validation.schema import (
+    CHOREOGRAPHY_SCHEMA,
+    MANIFEST_SCHEMA,
+    Schema,
+    bundled,
+    readable_shape,
+)
+from .conditions import enforce_length
 from .facts import Facts
 from .loops import lower_loop
 from .phases import lower_runtime_fields
+from .values import version_rank
 
 
 class Entry(NamedTuple):
@@ -26,7 +33,7 @@ class Entry(NamedTuple):
         fields = _fields(item.value)
         rest = (_text(fields.get("version")), item.document)
         if item.kind == "choreography":
-            return cls("choreography", _text(fields["choreography_id"]), *rest)
+            return cls("choreography", _text(fields.get("choreography_id")), *rest)
         return cls("loop", _text(fields.get("loop_id")), *rest)
 
     @property
@@ -46,7 +53,7 @@ class Settings(NamedTuple):
 def lower_document(facts: Facts, number: int, entry: Entry, value: Any, settings: Settings) -> None:
     """Raises InputError, possibly after adding some facts, if the document is over a limit."""
     if entry.kind == "choreography":
-        _lower_choreography(facts, number, entry.document, value)
+        _lower_choreography(facts, number, entry, value)
     else:
         _lower_manifest(facts, number, entry, value, settings)
 
@@ -75,22 +82,28 @@ def _fault_row(m: int, fault: Fault, document: Document) -> tuple[object, ...]:
     return m, pointer_to(fault.keys), fault.problem, fault.advice, fault.origin(document)
 
 
-def _lower_choreography(facts: Facts, number: int, document: Document, value: Any) -> None:
-    root = (document,)
-    if sum(1 for _ in _steps(value.get("global_type"))) > limits.STEPS.most:
-        raise limits.STEPS.exceeded(locate((root, "global_type")))
-    facts["choreography"].append((number, root))
-    for index, loop_id in enumerate(_list(value.get("participants"))):
-        if isinstance(loop_id, str):
-            facts["participant"].append((number, loop_id, (root, "participants", index)))
+def _lower_choreography(facts: Facts, c: int, entry: Entry, value: Any) -> None:
+    """All but its steps, which choreographies.py lowers once every file is read."""
+    from .steps import entries_in
 
-
-def _steps(entries: object) -> Iterator[object]:
-    for entry in _list(entries):
-        if isinstance(entry, dict) and "parallel" in entry:
-            yield from _steps(entry["parallel"])
-        else:
-            yield entry
+    root = (entry.document,)
+    steps, blocks = 0, dict[int, Origin]()
+    for each, at, depth in entries_in(value.get("global_type"), (root, "global_type")):
+        if "parallel" in _fields(each):
+            blocks.setdefault(depth + 1, (at, "parallel"))
+        elif (steps := steps + 1) > limits.STEPS.most:
+            raise limits.STEPS.exceeded(locate((root, "global_type")))
+        enforce_length(_text(_fields(each).get("guard")) or "", (at, "guard"))
+    facts["choreography"].append((c, root))
+    facts["parallel_depth"] += ((c, *block) for block in blocks.items())
+    listed = reversed(list(enumerate(_list(value.get("participants")))))
+    for loop_id, index in {name: i for i, name in listed if isinstance(name, str)}.items():
+        facts["participant"].append((c, loop_id, (root, "participants", index)))
+    if faults := bundled(CHOREOGRAPHY_SCHEMA).faults(value):
+        facts["schema_fault"] += (_fault_row(c, fault, entry.document) for fault in faults)
+    else:
+        identity = (value["choreography_id"], value["version"], version_rank(value["version"]))
+        facts["conversation"].append((c, *identity, (root, "choreography_id")))
 
 
 def _fields(value: object) -> dict[str, Any]:

@@ -83,7 +83,7 @@ def kind_of(value: object, *, insist: bool) -> Kind | None:
     if isinstance(value, dict):
         if "loop_id" in value or "phases" in value:
             return "manifest"
-        if "choreography_id" in value:
+        if "choreography_id" in value or "global_type" in value:
             return "choreography"
         if "tokens" in value and (insist or _looks_like_tokens(value["tokens"])):
             return "registry"

@@ -42,6 +42,11 @@ class Finder:
             targets += self._search.expand(each) if isinstance(each, str) else [self._copy(each)]
         return targets
 
+    def find_documents(self, paths: Iterable[str]) -> list[Target]:
+        """As a search would find these files: what is plainly something else is passed over."""
+        wanted = (path for path in paths if may_hold_documents(os.path.basename(path)))
+        return [target for path in wanted for target in self._search.expand(path)]
+
     def _copy(self, value: Mapping[str, Any]) -> Target:
         self._values += 1
         try:

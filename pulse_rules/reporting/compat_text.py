@@ -116,7 +116,8 @@ def _verdict_lines(loop: ComparedLoop, paint: Palette) -> Iterator[str]:
     if loop.bump:
         yield f"  {visible(_bump(loop))}"
     for dependant in loop.breaks:
-        yield f"  it breaks {visible(full_name(dependant.id or dependant.path, dependant.version))}"
+        name = full_name(dependant.id or dependant.path, dependant.version)
+        yield f"  it breaks {'the choreography ' * (dependant.kind != 'loop')}{visible(name)}"
         for finding in dependant.findings:
             yield f"    {visible(f'{finding.location}: {finding.message}')}"
 

@@ -86,6 +86,11 @@ def _dot(loop: DerivedLoop) -> Iterator[str]:
     yield "}"
 
 
+def mermaid_text(text: str) -> str:
+    """Whatever could end a label, or start markup, a comment or a directive, is an entity."""
+    return re.sub(r"[^\w .,()=!'-]", lambda character: f"#{ord(character[0])};", text)
+
+
 def _mermaid(loop: DerivedLoop) -> Iterator[str]:
     graph = loop.automaton
     # Numbered, because a phase may be named `end` or another of Mermaid's keywords.
@@ -93,7 +98,7 @@ def _mermaid(loop: DerivedLoop) -> Iterator[str]:
     yield "stateDiagram-v2"
     yield "  direction LR"
     for phase in graph.phases:
-        label = re.sub(r"[^\w.-]", lambda character: f"#{ord(character[0])};", phase)
+        label = mermaid_text(phase)
         yield f'  state "{label}{" (fork)" * (phase in graph.forks)}" as {node[phase]}'
     yield from (f"  [*] --> {node[phase]}" for phase in graph.entries)
     yield from (f"  {node[p]} --> {node[q]}" for p, q in graph.edges)

@@ -13,6 +13,7 @@ from ..resources import DATA
 from .faults import Fault
 
 MANIFEST_SCHEMA = "pulse-loop-manifest.v0.2.json"
+CHOREOGRAPHY_SCHEMA = "pulse-choreography.v0.2.json"
 _SHAPE_KEYWORDS = ("type", "required", "$ref", "if")
 
 

@@ -2,38 +2,16 @@
 
 import json
 import os
-import subprocess
 
 import pytest
 
 import pulse_rules
 
-from ..builders import AFFINE, loop, nests, send, without
+from ..builders import AFFINE, git, loop, nests, send, without
 from .case import chain
 
 NOTE = "acme.v1.Note"
 BREAKING = {"calls": "auth.x"}
-
-
-def git(*arguments):
-    identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
-    subprocess.run(["git", *identity, *arguments], check=True, capture_output=True)
-
-
-@pytest.fixture
-def commit(folder, monkeypatch, tmp_path):
-    """Makes the working folder a repository. Call it to commit these files, by name."""
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
-    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path.parent))
-    git("init")
-
-    def run(files):
-        for name, contents in files.items():
-            folder(name, contents)
-        git("add", "--all")
-        git("commit", "--allow-empty", "--message", "Change the loops")
-
-    return run
 
 
 def named(name, version="1.0.0", **fields):

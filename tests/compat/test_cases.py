@@ -6,7 +6,7 @@ from .case import compare_all
 
 CASES = facet_cases.CASES | token_cases.CASES | dependant_cases.CASES
 TESTED_WITH_GIT = {"loop-deleted", "earlier-version-unusable"}
-DEPENDANTS = {"receiver-broken", "sender-broken", "dependant-broken"}
+DEPENDANTS = {"choreography-broken", "receiver-broken", "sender-broken", "dependant-broken"}
 
 
 @pytest.mark.parametrize("name", CASES)

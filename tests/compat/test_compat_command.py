@@ -174,4 +174,5 @@ def test_our_upgrade_replaces_each_published_loop(name):
     )
     [subject] = report.subjects
     assert (subject.verdict, subject.bumped_enough, report.findings) == ("safe", True, ())
+    assert subject.breaks == ()
     assert "only `from` counts" in subject.reasons["inputs"]

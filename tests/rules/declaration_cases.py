@@ -126,9 +126,6 @@ CASES = {
     "sync with trace ids": case(
         sender(cadence="sync") | {"invariants": claiming("trace_id_propagation")}, T11="pass"
     ),
-    "in a choreography": case(
-        loop(), {"choreography_id": "acme.talk", "participants": ["acme.main"]}, T20="pending"
-    ),
     "dangling references": case(
         loop(
             phase("fetch:retrieve > aply", source="phase:x"),

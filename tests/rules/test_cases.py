@@ -13,6 +13,7 @@ CASES = declaration_cases.CASES | graph_cases.CASES | token_cases.CASES
 RULE_NAMES = sorted(
     {kind.rule for kind in load_rulebook().kinds.values() if not kind.is_about_event}
     - rules_in("compat_*.dl")
+    - rules_in("choreography_*.dl")
 )
 
 
