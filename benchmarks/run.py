@@ -1,6 +1,6 @@
 """Times pulse-rules as a whole process, beside the least that the same work could cost.
 
-    .venv/bin/python benchmarks/run.py [check] [audit] [memory]
+    .venv/bin/python benchmarks/run.py [check] [audit] [memory] [choreography]
 
 Each command and its baseline run alternately, so that both meet the same load on the machine.
 The ratio is the median over those pairs.
@@ -18,6 +18,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from choreographies import SHAPES, documents
 from logs import MANIFEST, write_log
 from workloads import write_corpus
 
@@ -34,7 +35,9 @@ SCAN_LOG = """
 import duckdb, sys
 duckdb.execute("SELECT count(COLUMNS(*)) FROM read_json(?)", [sys.argv[1]]).fetchall()
 """
+PARTS = ("check", "audit", "memory", "choreography")
 MOST_RESIDENT_MB = 900
+MOST_CHOREOGRAPHY_SECONDS = 5
 
 
 class Comparison(NamedTuple):
@@ -108,19 +111,32 @@ def fits_in_memory(scratch: Path, size: int) -> bool:
     return resident < MOST_RESIDENT_MB and not left
 
 
+def decides_in_time(scratch: Path, steps: int, guards: int) -> Iterator[bool]:
+    for shape in SHAPES:
+        folder = Path(tempfile.mkdtemp(dir=scratch))
+        for number, document in enumerate(documents(list(shape(steps, guards)))):
+            (folder / f"{number}.json").write_text(json.dumps(document))
+        command = [COMMAND, "check", str(folder), "--format", "json"]
+        report = json.loads(subprocess.run(command, capture_output=True).stdout)
+        seconds = statistics.median(cost(command).seconds for _ in range(3))
+        name, verdict = shape.__name__.replace("_", " "), report["subjects"][0]["tests"]["T20"]
+        print(f"| {name} | {steps:,} | {guards} | {verdict} | {seconds:.1f} s |", flush=True)
+        yield seconds <= MOST_CHOREOGRAPHY_SECONDS
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help="check, audit or memory; by default all three")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
     parser.add_argument("--manifests", type=int, default=10_000, help="the size of the corpus")
     parser.add_argument("--events", type=int, default=1_000_000, help="the size of the log")
     options = parser.parse_args()
-    known = {"check", "audit", "memory"}
-    if not (parts := set(options.parts) or known) <= known:
-        parser.error("the parts are check, audit and memory")
+    if not (parts := set(options.parts or PARTS)) <= set(PARTS):
+        parser.error(f"the parts are {', '.join(PARTS)}")
 
     # An installed package has its bytecode; a warm-up run makes any that is missing.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    print("| Workload | pulse-rules | Baseline | Ratio | Limit |\n|---|---|---|---|---|")
+    if parts & {"check", "audit"}:
+        print("| Workload | pulse-rules | Baseline | Ratio | Limit |\n|---|---|---|---|---|")
     met: list[bool] = []
     with tempfile.TemporaryDirectory() as scratch:
         if "check" in parts:
@@ -129,6 +145,10 @@ def main() -> int:
             met += map(is_fast_enough, audits(Path(scratch), options.events))
         if "memory" in parts:
             met.append(fits_in_memory(Path(scratch), 5 * options.events))
+        if "choreography" in parts:
+            print("\n| Shape | Steps | Guards | T20 | Time |\n|---|---|---|---|---|")
+            for guards in (10, 20):
+                met += decides_in_time(Path(scratch), 200, guards)
     return not all(met)
 
 
