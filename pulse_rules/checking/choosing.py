@@ -44,6 +44,8 @@ def only_one(corpus: Corpus, numbers: Sequence[int], kind: str = "loop") -> int:
         raise nothing_to_check(corpus)
     if len(entries) != 1:
         found = entries or {number: corpus.entries[number] for number in numbers}
+        if len({(entry.id, entry.version) for entry in found.values()}) < len(found):
+            raise UsageError(f"expected one {kind}, but found {len(found)}; name one file")
         other = "" if entries else f"the {found[numbers[0]].kind} "
         raise UsageError(f"expected one {kind}, but found {other}{_listing(found.values())}")
     return min(entries)

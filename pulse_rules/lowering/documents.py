@@ -15,7 +15,7 @@ from ..validation.schema import (
 )
 from .conditions import enforce_length
 from .facts import Facts
-from .loops import lower_loop
+from .loops import digest_of, lower_loop
 from .phases import lower_runtime_fields
 from .values import version_rank
 
@@ -104,6 +104,7 @@ def _lower_choreography(facts: Facts, c: int, entry: Entry, value: Any) -> None:
     else:
         identity = (value["choreography_id"], value["version"], version_rank(value["version"]))
         facts["conversation"].append((c, *identity, (root, "choreography_id")))
+        facts["contents"].append((c, digest_of({**value, "version": ""}), root))
 
 
 def _fields(value: object) -> dict[str, Any]:

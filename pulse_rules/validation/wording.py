@@ -129,6 +129,7 @@ def _value_fault(keys: tuple[Key, ...], error: ValidationError, root: Any) -> Fa
         advice = _conversion(value, wanted, schema) or advice
     elif keyword in _BOUNDS:
         problem = f"{where} {_BOUNDS[keyword].format(error.kind.as_dict()['limit'])}"
+        problem = problem.replace(" 1 entries", " 1 entry").replace(" 1 characters", " 1 character")
         advice = schema.get("description", "")
     elif keyword in ("enum", "const", "pattern", "format", "anyOf", "not"):
         problem = f"{where} cannot be {_describe(value)}"

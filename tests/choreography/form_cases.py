@@ -217,16 +217,17 @@ CASES = TEXTBOOK | {
     ),
     "a skipped step stands for its own": faulty(
         "1: a>b Ask",
-        "2: b>c Go after 1",
-        "3: c>a Note after 2 ? x > 0",
-        "4: d>a Data",
-        "5: c>b Stop after 3 4",
-        finds("unenforceable-order", at(4), earlier="4"),
+        "2: b>d Go after 1 ? kappa > 0",
+        "3: c>d Note",
+        "4: d>a Data after 2 3",
+        finds("unenforceable-order", at(3), earlier="1", example="kappa = 0"),
+        finds("uninformed-sender", at(3)),
     ),
     "a message that may or may not come": faulty(
         ASK,
         "2: a>b Note ? kappa > 0",
         "3: b>a Reply after 1 2",
+        "4: b>a Ack after 3",
         finds("uninformed-sender", at(2), example="kappa = 0", other_example="kappa = 1"),
     ),
     "a later message looks like an earlier one": faulty(

@@ -98,6 +98,47 @@ CASES = {
         ASKER,
         ANSWERER,
     ),
+    "a choreography that is inlined twice": case(
+        "pass pass pass pass",
+        talk(inline(1, "x"), inline(2, "x", after=[1]), among="a b"),
+        talk(ASK, REPLY, name="x"),
+        party("a", "p !Ask>b", "q ?Reply", "r !Ask>b", "s ?Reply"),
+        party("b", "p ?Ask !Reply>a", "r ?Ask !Reply>a"),
+    ),
+    **{
+        f"a part of a whole that {name}": case(
+            statuses, talk(inline(1, "x"), *more, among="a b"), talk(ASK, name="x"), *rest
+        )
+        for name, statuses, more, rest in [
+            (
+                "a loop does not follow",
+                "fail pending fail pass",
+                [],
+                [
+                    party("a", "p"),
+                    party("b", "p ?Ask"),
+                    A_FAILS,
+                    finds("emit-without-connection", "/loop_id"),
+                ],
+            ),
+            (
+                "has a race",
+                "fail pending pending pending",
+                ["2: a>b Ask"],
+                [
+                    party("a", "p !Ask>b"),
+                    party("b", "p ?Ask"),
+                    finds("racing-steps", "/global_type/1/step"),
+                ],
+            ),
+        ]
+    },
+    "two versions with one number": case(
+        "pending pending",
+        talk(ASK),
+        talk("1: a>b Go"),
+        finds("conflicting-versions", "/choreography_id"),
+    ),
     # connections and phases
     "an emit with no connection": case(
         "fail fail pass",
@@ -269,6 +310,21 @@ CASES = {
         B_FAILS,
         *[finds("expect-taken-twice", "/phases/2/inputs/tokens/0")] * 2,
     ),
+    "a taker for another choreography does not count": case(
+        "pending pending pass",
+        talk(ASK),
+        talk("1: c>b Ask", name="x"),
+        party("b", "p ?Ask", "q ?Ask"),
+    ),
+    "a third taker for two choreographies": case(
+        "fail fail fail",
+        talk(ASK),
+        talk("1: c>b Ask", name="x"),
+        party("b", "p ?Ask", "q ?Ask", "r ?Ask"),
+        B_FAILS,
+        A_FAILS,
+        *[finds("expect-taken-twice", "/phases/3/inputs/tokens/0")] * 2,
+    ),
     "a taker for another loop does not count": case(
         "pending pass", talk(ASK), with_source(party("b", "p ?Ask", "q ?Ask"), "loop:t.z")
     ),
@@ -294,7 +350,7 @@ CASES = {
         asker("kappa > 0"),
         party("b", ("q !Reply>a", {"when": "kappa >= 0"}), "x", "p ?Ask"),
         B_FAILS,
-        finds("emit-before-expect", SENT, "start q", step="2", earlier="1"),
+        finds("emit-before-expect", SENT, "start q", step="2", earlier="1", example="kappa = 1"),
     ),
     "a degraded reply before its request": case(
         "fail fail",
@@ -346,6 +402,18 @@ CASES = {
         party("a", "p !Ask>b", "r !Ask>b", "q ?Reply", "s ?Reply"),
         A_FAILS,
         finds("emit-before-expect", "/connections/1/token", step="3", earlier="2"),
+    ),
+    "a reply to two messages after the first": case(
+        "fail fail",
+        talk("1: b>a Vote", "2: c>a Vote", "3: a>b Go after 1 2"),
+        party("a", "p ?Vote", "q !Go>b", "r ?Vote"),
+        A_FAILS,
+        finds("emit-before-expect", SENT, "start p q"),
+    ),
+    "a reply to one of two messages after the first": case(
+        "pending pass",
+        talk("1: b>a Vote", "2: c>a Vote", "3: a>b Go after 2"),
+        party("a", "p ?Vote", "q !Go>b", "r ?Vote"),
     ),
     "a second round is a second iteration": case("pass pass pass", TWICE, ASKER, ANSWERER),
     # waits
