@@ -57,11 +57,23 @@ class Model(ABC):
         }
         # One lock a stratum or input. Strata read only earlier ones, so no two threads deadlock.
         self._locks = {name: Lock() for name in (*self._sizes, *self._prepared)}
-        self._possible = {*self._prepared, *(name for name, size in self._sizes.items() if size)}
+        self._supplied = {*self._prepared, *(name for name, size in self._sizes.items() if size)}
+        self.extend(program)
+
+    def extend(self, program: Program) -> None:
+        """Go on with a program that was analysed on top of this one, and has no new input."""
+        self.program = self.store.program = program
+        self._possible = program.possible(self._supplied)
         for stratum in program.strata:
-            self._locks.update(dict.fromkeys(stratum.relations, Lock()))
-            if any(map(self._may_fire, stratum.rules)):
-                self._possible.update(stratum.relations)
+            if stratum.relations[0] not in self._locks:
+                self._locks.update(dict.fromkeys(stratum.relations, Lock()))
+
+    def supply(self, relation: str, rows: Rows) -> None:
+        """Give an input its facts late. No rule that reads it may have run yet."""
+        self._inputs = {**self._inputs, relation: rows}
+        self._sizes[relation] = len(rows)
+        self._supplied.add(relation)
+        self.extend(self.program)
 
     def close(self) -> None:
         self.store.connection.close()
@@ -146,21 +158,17 @@ class Model(ABC):
             self._derive(stratum._replace(rules=tuple(rules)))
         self._sizes.update({name: self.store.sizes.get(name, 0) for name in stratum.relations})
 
-    def _may_fire(self, rule: Rule) -> bool:
-        needed = (literal.relation for literal in rule.body if isinstance(literal, Atom))
-        return self._possible.issuperset(needed)
-
     def _runaway(self, stratum: Stratum, amount: str) -> DatalogError:
         rule = next(rule for rule in stratum.rules if stratum.recursive_atoms(rule))
         message = (
-            f"`{rule.head.relation}` was still growing after {amount}; "
+            f"`{rule.head.name}` was still growing after {amount}; "
             "bound the value that its recursion computes"
         )
         return DatalogError("limit", rule.position, message)
 
     def _failure(self, stratum: Stratum, cause: str) -> DatalogError:
         head = stratum.rules[0].head
-        message = f"`{head.relation}` cannot be computed: {cause}"
+        message = f"`{head.name}` cannot be computed: {cause}"
         return DatalogError("evaluation", head.position, message)
 
     @abstractmethod

@@ -42,24 +42,39 @@ _TERMINAL_NAMES = {
     "BOOLEAN": "true or false",
     "COMPARATOR": "a comparison",
     "PRODUCT": "`*`",
-    "$END": "the end of the file",
+    "$END": "the end of the text",
+}
+_HINTS = {
+    "'\u2018\u2019\u201c\u201d`": 'text goes in plain double quotes, "like this"',
+    "#": "a comment starts with %",
+    ";|": "for `or`, write two rules with the same head",
+    "&": "for `and`, write a comma",
+    "\\~": "for `not`, write `!`",
 }
 
 
 def parse(text: str, path: str) -> list[Statement]:
+    return list(_parse(text, path, "start"))
+
+
+def parse_goal(text: str, path: str) -> tuple[Literal, ...]:
+    """The body of a rule, on its own."""
+    return tuple(_parse(text, path, "goal"))
+
+
+def _parse(text: str, path: str, start: str) -> Any:
     try:
-        statements: list[Statement] = _Builder(text, path).transform(_parser().parse(text))
+        return _Builder(text, path).transform(_parser().parse(text, start))
     except UnexpectedInput as error:
         raise _syntax_error(error, text, path) from None
     except VisitError as error:
         raise error.orig_exc from None
-    return statements
 
 
 @cache
 def _parser() -> Lark:
     grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr")
+    return Lark(grammar, parser="lalr", start=["start", "goal"])
 
 
 def _syntax_error(error: UnexpectedInput, text: str, path: str) -> DatalogError:
@@ -70,10 +85,13 @@ def _syntax_error(error: UnexpectedInput, text: str, path: str) -> DatalogError:
             for name in error.accepts or error.expected
         )
         message = f"expected {' or '.join(expected)}, found {found}"
+        if expected == ["`(`"]:
+            message += "; a variable starts with a capital, and text goes in double quotes"
     elif (character := text[error.pos_in_stream or 0]) == '"':
         message = "this string is not closed on its line"
     else:
-        message = f"unexpected character {character!r}"
+        hint = next((f"; {text}" for some, text in _HINTS.items() if character in some), "")
+        message = f"unexpected character {character!r}{hint}"
     return DatalogError("syntax", Position(path, error.line, error.column), message)
 
 
@@ -114,6 +132,9 @@ class _Builder(Transformer_NonRecursive[Token, Any]):
 
     def start(self, *statements: Statement) -> list[Statement]:
         return list(statements)
+
+    def goal(self, body: tuple[Literal, ...], *_end: Token) -> tuple[Literal, ...]:
+        return body
 
     def type_declaration(self, name: Token, base: Token) -> TypeDeclaration:
         return TypeDeclaration(str(name), str(base), self._at(name))

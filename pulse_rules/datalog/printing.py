@@ -34,7 +34,7 @@ class ShownSet(str):
 def show_literal(literal: Literal, values: Mapping[str, Value]) -> str:
     match literal:
         case Atom():
-            return _show(Call(literal.relation, literal.terms), values)
+            return _show(Call(literal.name, literal.terms), values)
         case Negation():
             return "!" + show_literal(literal.atom, values)
         case Condition():
@@ -48,14 +48,16 @@ def show_literal(literal: Literal, values: Mapping[str, Value]) -> str:
             return f"{_show(literal.target, values)} = {literal.function}{reduced} : {{ {body} }}"
 
 
+def show_value(value: Value) -> str:
+    return value if isinstance(value, ShownSet) else json.dumps(value, ensure_ascii=False)
+
+
 def _show(term: Term, values: Mapping[str, Value]) -> str:
     if isinstance(term, Constant):
-        if isinstance(term.value, ShownSet):
-            return term.value
-        return json.dumps(term.value, ensure_ascii=False)
+        return show_value(term.value)
     if not isinstance(term, Call):
         if term.name in values:
-            return _show(Constant(values[term.name]), values)
+            return show_value(values[term.name])
         return "_" if term.is_wildcard else term.name
     if term.function.isidentifier():
         return f"{term.function}({', '.join(_show(each, values) for each in term.arguments)})"

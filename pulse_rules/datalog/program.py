@@ -1,6 +1,6 @@
 """A checked program: safe, well typed and stratified."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from .builtins import FUNCTIONS, SQL_TYPES
@@ -8,7 +8,7 @@ from .errors import DatalogError, unknown_name
 from .inference import infer_relations, variable_types
 from .safety import make_safe
 from .strata import Stratum, stratify
-from .syntax import Relation, Rule, Statement, TypeDeclaration
+from .syntax import Atom, Relation, Rule, Statement, TypeDeclaration
 
 
 class Program(NamedTuple):
@@ -26,16 +26,34 @@ class Program(NamedTuple):
     def types_in(self, rule: Rule) -> dict[str, str]:
         return variable_types(rule, self.relations, self.bases)
 
+    def possible(self, inputs: Iterable[str]) -> set[str]:
+        """The relations that may have facts when only these inputs have any."""
+        possible = set(inputs)
+        for stratum in self.strata:
+            if any(possible.issuperset(_positive_reads(rule)) for rule in stratum.rules):
+                possible.update(stratum.relations)
+        return possible
 
-def analyse(statements: Iterable[Statement]) -> Program:
-    """Check a program, raising DatalogError at its first fault."""
+
+def _positive_reads(rule: Rule) -> Iterator[str]:
+    return (literal.relation for literal in rule.body if isinstance(literal, Atom))
+
+
+_EMPTY = Program({}, {name: name for name in SQL_TYPES}, (), {})
+
+
+def analyse(statements: Iterable[Statement], base: Program = _EMPTY) -> Program:
+    """Check a program, raising DatalogError at its first fault.
+
+    The statements may read the relations of `base`, but must not name one in a head or declaration.
+    """
     statements = list(statements)
-    bases = _type_names(each for each in statements if isinstance(each, TypeDeclaration))
+    bases = _type_names((each for each in statements if isinstance(each, TypeDeclaration)), base)
     declared = _declarations((each for each in statements if isinstance(each, Relation)), bases)
     rules = [make_safe(each) for each in statements if isinstance(each, Rule)]
     derived = [name for name, relation in declared.items() if not relation.is_input]
     strata = stratify(list(dict.fromkeys([*derived, *(r.head.relation for r in rules)])), rules)
-    relations = infer_relations(rules, declared, bases)
+    relations = infer_relations(rules, {**base.relations, **declared}, bases)
     for relation in relations.values():
         if relation.name in FUNCTIONS:
             message = f"`{relation.name}` is a built-in function, and cannot name a relation"
@@ -46,11 +64,11 @@ def analyse(statements: Iterable[Statement]) -> Program:
             raise DatalogError("declaration", rule.position, message)
         variable_types(rule, relations, bases)
     stratum_of = {name: stratum for stratum in strata for name in stratum.relations}
-    return Program(relations, bases, strata, stratum_of)
+    return Program(relations, bases, [*base.strata, *strata], {**base.stratum_of, **stratum_of})
 
 
-def _type_names(declarations: Iterable[TypeDeclaration]) -> dict[str, str]:
-    bases = {name: name for name in SQL_TYPES}
+def _type_names(declarations: Iterable[TypeDeclaration], earlier: Program) -> dict[str, str]:
+    bases = dict(earlier.bases)
     for name, base, position in declarations:
         if name in bases:
             raise DatalogError("declaration", position, f"the type `{name}` already exists")

@@ -23,8 +23,11 @@ from .program import Program
 from .strata import Stratum
 from .syntax import Atom, Relation, Row, Rule, Value, atoms_of, names_of
 
-Depth = Literal["rule", "spine", "all"]
-"""How much to prove: a goal's own step; also what locates it and forms its trail; everything."""
+Depth = Literal["rule", "spine", "all", "shortest"]
+"""How much to prove: a goal's own step; also what locates it and forms its trail; everything;
+everything, and with every premise counted in a proof's length."""
+
+_MOST_INSTANCES_COMPARED = 5000
 
 
 class Fact(NamedTuple):
@@ -52,10 +55,13 @@ class Proofs:
         self._trails = trail_relations(model.program) if depth != "rule" else set()
         self._costs: dict[Fact, tuple[int, int]] = {}
         self.steps: dict[Fact, Step] = {}
+        self.add(goals)
 
+    def add(self, goals: Iterable[Fact]) -> None:
         wanted: dict[str, set[Row]] = defaultdict(set)
-        for relation, row in goals:
-            wanted[relation].add(row)
+        for goal in goals:
+            if goal not in self.steps:
+                wanted[goal.relation].add(goal.row)
         candidates = [
             self._candidates(stratum, wanted)
             for stratum in reversed(self._program.strata)
@@ -63,6 +69,11 @@ class Proofs:
         ]
         for steps in reversed(candidates):
             self._choose(steps)
+
+    def premises(self) -> Iterator[Fact]:
+        """Every fact that some step reads."""
+        steps = self.steps.values()
+        return (step.premise(atom) for step in steps for atom in written_atoms(step.rule))
 
     def trail_steps(self, fact: Fact) -> Iterator[Step]:
         """The step that proves a fact, then those that make its trail, from the last visit back."""
@@ -93,6 +104,8 @@ class Proofs:
         """The premises that are always proved. They alone set the cost, even if all are."""
         if self._depth == "rule":
             return []
+        if self._depth == "shortest":
+            return written_atoms(rule)
         own = self._program.stratum_of[rule.head.relation].relations
         always = (first_atom(rule), self._trail_atom(rule))
         return [a for a in written_atoms(rule) if a.label or a in always or a.relation in own]
@@ -132,12 +145,17 @@ class Proofs:
             )
 
         query = sql.select(plan, outputs, table_of, distinct=True)
-        if not (recursive or self._trail_atom(rule)):
+        reads = [atom.relation for atom, _ in atoms_of(body)]
+        if not (recursive or self._trail_atom(rule) or self._can_compare(query, reads)):
             # No instance has a shorter trail than another, and there may be millions.
             head = names_of(rule.head.terms)
             query = sql.first_of_each(query, [i for i, name in enumerate(names) if name in head])
-        rows = self._model.store.fetch(query, (atom.relation for atom, _ in atoms_of(body)))
+        rows = self._model.store.fetch(query, reads)
         return [Step(rule, dict(zip(names, row, strict=False))) for row in sorted(rows)]
+
+    def _can_compare(self, instances: str, reads: Sequence[str]) -> bool:
+        beyond = f"{instances} LIMIT 1 OFFSET {_MOST_INSTANCES_COMPARED}"
+        return self._depth == "shortest" and not self._model.store.run(beyond, reads)
 
     def _choose(self, steps: Sequence[Step]) -> None:
         """Knuth's generalisation of Dijkstra's algorithm: settle facts in order of cost."""

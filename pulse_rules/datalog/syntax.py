@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
@@ -41,6 +41,11 @@ class Atom(NamedTuple):
     terms: tuple[Term, ...]
     position: Position
     label: str | None = None
+
+    @property
+    def name(self) -> str:
+        """As its author spelt it. A relation that is generated from another adds `@` and a tag."""
+        return self.relation.partition("@")[0]
 
 
 class Negation(NamedTuple):
@@ -178,6 +183,18 @@ def terms_of(literal: Literal) -> tuple[Term, ...]:
             return (literal.target, literal.value)
         case Aggregate():
             return (literal.target, *literal.outer_terms)
+
+
+def with_atoms(literal: Literal, change: Callable[[Atom], Atom]) -> Literal:
+    """The same literal, with each atom in it changed."""
+    match literal:
+        case Atom():
+            return change(literal)
+        case Negation():
+            return Negation(change(literal.atom))
+        case Aggregate():
+            return literal._replace(body=tuple(with_atoms(each, change) for each in literal.body))
+    return literal
 
 
 def atoms_of(body: Iterable[Literal]) -> Iterator[tuple[Atom, Literal]]:

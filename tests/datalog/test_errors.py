@@ -8,7 +8,7 @@ from .support import GRAPH, program
 @pytest.mark.parametrize(
     ("text", "kind", "column", "message"),
     [
-        ("p(A) :- edge(A, B)", "syntax", 18, "found the end of the file"),
+        ("p(A) :- edge(A, B)", "syntax", 18, "found the end of the text"),
         ("p(A) :- edge(A B).", "syntax", 16, "found `B`"),
         ("p(A) :- edge(A, #).", "syntax", 17, "unexpected character '#'"),
         ('p("a).', "syntax", 3, "not closed"),
