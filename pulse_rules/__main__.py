@@ -11,8 +11,8 @@ _INTERRUPTED = 130
 def run() -> NoReturn:
     # The process makes little garbage and ends soon, so it never collects any.
     gc.disable()
-    # An audit has temporary files to remove, however it is asked to stop.
-    if "audit" in sys.argv[1:2]:
+    # Most commands have temporary files to remove. `check` has none, and forks workers instead.
+    if "check" not in sys.argv[1:2]:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         from .cli import main

@@ -10,6 +10,11 @@ from .comparing.compat import compat, compat_against
 from .compat_results import Change, ComparedLoop, CompatReport, Dependant
 from .errors import InputError, ManifestError, PulseRulesError, UsageError
 from .projection_results import Conversation, Obligation, Projection
+from .query_results import CaseResult, Explanation, Loaded, RuleTestReport, UnfiredRule
+from .querying.ask import query, why
+from .querying.connect import connect
+from .querying.load import load
+from .querying.rule_tests import run_rule_tests
 from .reporting.json_report import report_as_json
 from .results import DerivationStep, Finding, Location, Premise, Related, Report, Subject
 from .tokens.payloads import extension_faults, is_additive_extension
@@ -19,6 +24,7 @@ __all__ = [
     "AuditReport",
     "AuditedLoop",
     "Automaton",
+    "CaseResult",
     "Change",
     "ComparedLoop",
     "CompatReport",
@@ -28,8 +34,10 @@ __all__ = [
     "DerivedLoop",
     "Deviation",
     "EventCounts",
+    "Explanation",
     "Finding",
     "InputError",
+    "Loaded",
     "Location",
     "ManifestError",
     "Obligation",
@@ -39,21 +47,28 @@ __all__ = [
     "PulseRulesError",
     "Related",
     "Report",
+    "RuleTestReport",
     "Subject",
     "Token",
     "TraceCounts",
+    "UnfiredRule",
     "UsageError",
     "audit",
     "check",
     "compat",
     "compat_against",
+    "connect",
     "derive",
     "derive_regex",
     "extension_faults",
     "has_progress",
     "is_additive_extension",
+    "load",
     "load_token_registry",
     "project",
+    "query",
     "reachable_set",
     "report_as_json",
+    "run_rule_tests",
+    "why",
 ]

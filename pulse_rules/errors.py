@@ -1,5 +1,6 @@
 """What users can get wrong. Any other exception is a fault in pulse-rules."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from .results import Finding, Location, Related
@@ -11,7 +12,17 @@ InputRule = Literal[
     "limit-exceeded",
     "invalid-registry",
     "invalid-event",
+    "invalid-rule",
 ]
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """The end of a message about a name that is not known."""
+    from difflib import get_close_matches
+
+    return "".join(
+        f"; did you mean `{close}`?" for close in get_close_matches(name, list(known), 1)
+    )
 
 
 class PulseRulesError(Exception):
@@ -20,6 +31,10 @@ class PulseRulesError(Exception):
 
 class UsageError(PulseRulesError):
     """The request cannot be carried out as it stands, as when there is nothing to check."""
+
+
+class SqlError(UsageError):
+    """DuckDB's own message about a query, which may have several lines."""
 
 
 class InputError(PulseRulesError):

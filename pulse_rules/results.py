@@ -55,12 +55,19 @@ class Related:
 class Premise:
     """One literal of a rule, with its values filled in."""
 
-    kind: Literal["stored", "derived", "absent", "condition", "aggregate"]
+    kind: Literal[
+        "stored", "derived", "absent", "condition", "aggregate",
+        "missing", "present", "false", "untried",
+    ]  # fmt: skip
+    """The first five hold. The others are in a derivation that fails."""
     text: str
     step: int | None = None
     """For a derived fact, the number of the step that derives it."""
     location: Location | None = None
-    """For a stored fact, where it was written."""
+    """For a stored fact, where it was written. For a rule that fails, where the rule is."""
+    note: str = ""
+    because: tuple["Premise", ...] = ()
+    """From `why`: an aggregate's first members, or where each rule for an absent fact fails."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +79,10 @@ class DerivationStep:
     rule: str
     rule_location: Location
     premises: tuple[Premise, ...]
+    holds: bool = True
+    """False for the nearest attempt at a fact that does not hold."""
+    alternatives: tuple[Premise, ...] = ()
+    """Where each other rule for that fact fails."""
 
 
 @dataclass(frozen=True)

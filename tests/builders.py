@@ -92,7 +92,7 @@ def matches(session_type, run):
 
 def rules_in(files):
     """The names of the finding rules that only the files which match a pattern define."""
-    program, kinds = load_rulebook()
+    program, kinds, _ = load_rulebook()
     return {
         kind.rule
         for relation, kind in kinds.items()

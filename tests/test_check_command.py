@@ -8,7 +8,6 @@ from itertools import pairwise
 import pytest
 
 import pulse_rules
-from pulse_rules.cli import commands
 
 from .builders import AFFINE, LINEAR, ROOT, loop, phase, send
 
@@ -144,7 +143,7 @@ def test_exit_statuses(cli, folder, contents, arguments, status):
 
 
 def test_only_our_own_fault_has_a_traceback(cli, monkeypatch):
-    monkeypatch.setattr(commands, "report_lines", None)
+    monkeypatch.setattr("pulse_rules.reporting.text.report_lines", None)
     status, _, errors = cli("check", EXAMPLE)
     assert status == 3
     assert "Traceback" in errors

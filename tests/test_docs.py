@@ -17,7 +17,8 @@ PAGES = {
 }
 LAYERS = [
     *("datalog", "reading", "validation", "tokens", "predicates"),
-    *("lowering", "traces", "checking", "auditing", "comparing", "reporting", "cli"),
+    *("lowering", "traces", "storing", "checking", "auditing", "comparing", "querying"),
+    *("reporting", "cli"),
 ]
 
 

@@ -10,21 +10,27 @@ from typing import TYPE_CHECKING, Any
 
 from ..audit_results import AuditReport
 from ..checking.check import findings_limit, nothing_to_check, open_corpus
+from ..checking.own_rules import rule_errors, with_own_rules
 from ..checking.rulebook import load_rulebook
 from ..datalog.engines import Engine
 from ..errors import UsageError
 from ..reading.inputs import Input
+from ..reading.rule_files import Paths, read_rules
+from ..storing.stored import read_stored
 
 if TYPE_CHECKING:
     from ..traces.sources import Traces
     from .session import Progress
 
 
+@rule_errors()
 def audit(
-    traces: Traces,
+    traces: Traces = (),
     manifests: Input = (),
     *,
     tokens: Input = (),
+    rules: Paths = (),
+    db: str | os.PathLike[str] | None = None,
     schema_path: str | os.PathLike[str] | None = None,
     as_of: str | float | datetime | None = None,
     run_timeout: str | float | timedelta = "1h",
@@ -42,6 +48,7 @@ def audit(
     Args:
         traces: a file, a folder, a glob, an iterable of events as dicts, or a list of these.
         manifests: the loops, as `check` takes them. An os-pulse database brings its own.
+        db: a file that `load` made. It adds to `manifests`, and stands for `traces` if need be.
         as_of: the time that counts as now, in place of the input's latest.
         run_timeout: how long a run may stay unfinished, as `15m`, seconds or a timedelta.
         partial: the log was cut at its start.
@@ -55,34 +62,38 @@ def audit(
         UsageError: if there is no event, or an option cannot be read. A bad line is a finding.
     """
     # Imported late, because they need DuckDB and a plain `check` loads that while it waits.
-    from ..traces.lower import prepare
+    from ..traces.scratch import Scratch
+    from ..traces.sources import Sources
     from .options import Clock, duration_ns, time_ns
     from .session import Session
     from .violations import emit, file_sink
     from .workspace import open_workspace
 
     limit, timeout = findings_limit(max_findings), duration_ns(run_timeout)
-    corpus = open_corpus(tokens, schema_path, for_audit=True)
-    corpus.read(manifests)
-    if manifests and not corpus.entries and not corpus.errors:
-        raise nothing_to_check(corpus)
-    rulebook = load_rulebook()
-    with open_workspace(rulebook.program, memory_limit) as workspace, ExitStack() as outputs:
-        prepare(workspace.store)
+    with ExitStack() as cleanup:
+        scratch = Scratch(cleanup)
+        is_empty = isinstance(traces, tuple | list) and not traces
+        stored = read_stored(db, scratch if is_empty else None)
+        own = read_rules(rules, stored.rules)
+        corpus = open_corpus(tokens, schema_path, for_audit=True, named=bool(own))
+        corpus.read([manifests, stored.documents])
+        if manifests and not corpus.entries and not corpus.errors:
+            raise nothing_to_check(corpus)
+        rulebook = with_own_rules(load_rulebook(), own)
+        workspace = cleanup.enter_context(open_workspace(rulebook.program, memory_limit, scratch))
         clock = Clock(None if as_of is None else time_ns(as_of, workspace.store), timeout, partial)
         # Opened first, so that a path which cannot be written costs no audit.
         path, sink = None, emit_violations
         if sink is not None and not callable(sink):
-            sink = outputs.enter_context(file_sink(path := os.fspath(sink)))
-        session = Session(traces, corpus, clock, rulebook, workspace, engine, progress or _silent)
-        inputs = [*session.sources.files, *(entry.path for entry in corpus.entries.values())]
+            sink = cleanup.enter_context(file_sink(path := os.fspath(sink)))
+        sources = Sources(workspace.store, scratch)
+        sources.add(traces, stored.traces)
+        session = Session(sources, corpus, clock, rulebook, workspace, engine, progress)
+        inputs = [*sources.files, *(entry.path for entry in corpus.entries.values())]
+        inputs += [*(source.path for source in own), *([os.fspath(db)] if db else [])]
         if path is not None and os.path.realpath(path) in map(os.path.realpath, inputs):
             raise UsageError(f"{path} is an input, and would be overwritten by the violations")
         report = session.report(limit, explain, strict)
         if sink is not None:
             emit(session.violations(), sink)
         return report
-
-
-def _silent(stage: str, done: int, total: int) -> None:
-    pass

@@ -14,7 +14,6 @@ from ..datalog.syntax import Value, variables_of
 from .events import Event, Mention, fetch_events, fetch_mentions
 
 _DRAFTS_PER_BATCH = 20_000
-_NUMBERED = frozenset({"Event", "Mention"})
 
 
 class Draft(NamedTuple):
@@ -33,31 +32,31 @@ def drafts_of(
     relation: str, rulebook: Rulebook, model: Model, names: Mapping[int, str], limit: int | None
 ) -> Iterator[Draft]:
     """In the order in which their events were read. `names` names each subject."""
-    kind, twins = rulebook.kinds[relation], Counter[bytes]()
+    kind, twins = rulebook.kind_of(relation), Counter[bytes]()
+    is_ours = relation in rulebook.kinds
     for facts in _batches(relation, model, limit):
         proofs = Proofs(model, facts, "rule")
         steps = [proofs.steps[fact] for fact in facts]
-        events = fetch_events(model.store, (number_in(step, "Event") for step in steps))
-        with_mention = (step for step in steps if "Mention" in step.bindings)
-        mentions = fetch_mentions(model.store, (number_in(s, "Mention") for s in with_mention))
-        for fact, step in zip(facts, steps, strict=True):
-            number = number_in(step, "Event")
-            event = events[number]
-            mention = mentions[number_in(step, "Mention")] if "Mention" in step.bindings else None
+        events = fetch_events(model.store, (_number(fact.row[1]) for fact in facts))
+        tokens = [_number(step.bindings.get("Mention", -1)) if is_ours else -1 for step in steps]
+        mentions = fetch_mentions(model.store, (token for token in tokens if token >= 0))
+        for fact, step, token in zip(facts, steps, tokens, strict=True):
+            number = _number(fact.row[1])
+            event, mention = events[number], mentions.get(token)
             subject, *head = (variable.name for variable in variables_of(step.rule.head.terms))
-            values = {**step.bindings, subject: names[number_in(step, subject)]}
-            particulars = [values[name] for name in head if name not in _NUMBERED]
+            numbered = {*head[:1], *["Mention"] * is_ours}
+            values = {**step.bindings, subject: names[_number(fact.row[0])]}
+            particulars = [values[name] for name in head if name not in numbered]
             digest = digest_of(kind.rule, _identity(event), mention and mention[1:], particulars)
             twins[digest] += 1
             digest = digest_of(digest, twins[digest])
-            wording = _tidied(word(step.rule, values, _NUMBERED), event)
+            wording = _tidied(word(step.rule, values, numbered), event)
             yield Draft(fact, kind, step, wording, number, event, mention, digest)
 
 
-def number_in(step: Step, variable: str) -> int:
-    number = step.bindings[variable]
-    assert isinstance(number, int)
-    return number
+def _number(value: Value) -> int:
+    assert isinstance(value, int)
+    return value
 
 
 def _batches(relation: str, model: Model, limit: int | None) -> Iterator[Sequence[Fact]]:

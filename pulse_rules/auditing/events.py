@@ -15,7 +15,7 @@ _EVENTS = f"""
 SELECT
     event, logged.trace_id, is_anonymous, loop_id, phase_id, event_id, seq, logged.time, position
 FROM logged SEMI JOIN {_WANTED} ON event = wanted
-LEFT JOIN (FROM ordered SEMI JOIN {_WANTED} ON event = wanted) USING (event)
+LEFT JOIN (FROM sequenced SEMI JOIN {_WANTED} ON event = wanted) USING (event)
 """
 _MENTIONS = f"""
 SELECT mention, event, if(is_emitted, 'emitted', 'consumed'), (mention - event) // 2
@@ -27,9 +27,9 @@ FROM (
     SELECT
         event AS goal, trace,
         unnest(range(greatest(position - {LONGEST_RUN}, 0) + 1, position + 1)) AS position
-    FROM ordered SEMI JOIN {_WANTED} ON event = wanted
+    FROM sequenced SEMI JOIN {_WANTED} ON event = wanted
 )
-JOIN ordered USING (trace, position) JOIN activity_row USING (activity)
+JOIN sequenced USING (trace, position) JOIN activity_row USING (activity)
 GROUP BY goal
 """
 

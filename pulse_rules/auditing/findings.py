@@ -1,75 +1,49 @@
 """Places drafts in their files, with the events that led to each and, if asked, its derivation."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, partial
+from collections.abc import Iterator, Sequence
 
 from ..checking.derivations import derivation_of
-from ..checking.rulebook import SUBJECT_TYPE, finding_annotation
-from ..checking.wording import Namer
+from ..checking.natural import OWN, is_presentation
+from ..checking.rulebook import finding_annotation
 from ..datalog.model import Model
-from ..datalog.proofs import Fact, Proofs, Step, written_atoms
-from ..datalog.syntax import Value
-from ..lowering.corpus import Corpus
+from ..datalog.proofs import Fact, Proofs, written_atoms
 from ..results import Finding, Location, Related
-from ..traces.places import Places
 from .drafts import Draft
-from .events import Mention, fetch_mentions, fetch_runs
-
-_ACTIVITIES = "SELECT activity, concat_ws(' ', nullif(phase_id, ''), status) FROM activity_row"
-_TRACES = "SELECT trace, trace_id FROM trace WHERE list_contains($1::BIGINT[], trace)"
+from .events import fetch_runs
+from .views import EventView
 
 
 class Placer:
-    """Works in two steps, so that the files are read again only once for a whole report."""
-
-    def __init__(
-        self,
-        drafts: Sequence[Draft],
-        model: Model,
-        corpus: Corpus,
-        names: Mapping[int, str],
-        explain: bool,
-    ) -> None:
-        self._drafts, self._model, self._corpus = drafts, model, corpus
+    def __init__(self, drafts: Sequence[Draft], model: Model, explain: bool) -> None:
+        self._drafts, self._model = drafts, model
         self._proofs = Proofs(model, (draft.fact for draft in drafts), "all") if explain else None
-        steps = self._proofs.steps.values() if self._proofs else ()
-        facts = [
-            *(step.premise(atom) for step in steps for atom in written_atoms(step.rule)),
-            *(fact for draft in drafts for _, fact in _labelled(draft.step)),
+        # A natural fact has no place of its own, so it is followed to the one that it respells.
+        labelled = [fact for draft in drafts for _, fact in _labelled(draft)]
+        self._anchors = Proofs(model, (f for f in labelled if _is_respelt(f)), "spine")
+        self.facts = [
+            *(draft.fact for draft in drafts),
+            *(self._anchors.anchor(fact)[0] for fact in labelled),
+            *(self._proofs.premises() if self._proofs else ()),
         ]
-        self._mentions = fetch_mentions(model.store, self._numbers(facts, "mention"))
-        self.events = {
-            *(draft.number for draft in drafts),
-            *self._numbers(facts, "event"),
-            *(mention.event for mention in self._mentions.values()),
-        }
-        """Every event that `findings` will ask the place of."""
-        self._names: dict[str, Mapping[int, str]] = {SUBJECT_TYPE: names}
-        if explain and drafts:
-            traces = list(set(self._numbers(facts, "trace")))
-            self._names["activity"] = dict(model.store.run(_ACTIVITIES))
-            self._names["trace"] = dict(model.store.run(_TRACES, (), [traces]))
+        """All that `findings` will ask its view about."""
 
-    def findings(self, places: Places, subjects: Mapping[int, str | None]) -> Iterator[Finding]:
+    def findings(self, view: EventView) -> Iterator[Finding]:
         runs = fetch_runs(self._model.store, (draft.number for draft in self._drafts))
-        locate = cache(lambda fact: self._locate(fact, places))
-        namer = self._namer(places)
         for draft in self._drafts:
-            location = _location_of(draft, places)
+            location = _location_of(draft, view)
             witness = dict(draft.wording.witness)
             if (run := runs.get(draft.number)) and draft.event.position:
                 witness |= {"run": run, "position": draft.event.position}
-            labelled = ((label, locate(fact)) for label, fact in _labelled(draft.step))
-            derivation = None
-            if self._proofs:
-                derivation = derivation_of(draft.fact, self._proofs, namer, locate)
-            subject = draft.fact.row[0]
-            assert isinstance(subject, int)
+            labelled = (
+                (label, view.locate(self._anchors.anchor(fact)[0]))
+                for label, fact in _labelled(draft)
+            )
+            proofs = self._proofs
             yield Finding(
                 test=draft.kind.test,
                 rule=draft.kind.rule,
                 severity=draft.kind.severity,
-                subject=subjects[subject],
+                subject=view.subject(draft.fact.row[0]).id,
                 message=draft.wording.message,
                 help=draft.wording.help,
                 fingerprint=draft.digest[:8].hex(),
@@ -78,58 +52,23 @@ class Placer:
                 related=tuple(
                     Related(label, at) for label, at in labelled if at and at != location
                 ),
-                derivation=derivation,
+                derivation=derivation_of(draft.fact, proofs, view) if proofs else None,
             )
 
-    def _numbers(self, facts: Sequence[Fact], type_name: str) -> Iterator[int]:
-        for relation, row in facts:
-            for column, value in zip(
-                self._model.program.relations[relation].columns, row, strict=True
-            ):
-                if column.type == type_name and isinstance(value, int) and value >= 0:
-                    yield value
 
-    def _locate(self, fact: Fact, places: Places) -> Location | None:
-        """A manifest's fact is where it was written; any other is at its token or its event.
-
-        Of several, an input fact is about the last, and a label is meant for the first.
-        """
-        if fact.relation in self._corpus.facts:
-            return self._corpus.locate(*fact)
-        for number in self._numbers([fact], "mention"):
-            return _mention_location(self._mentions[number], places)
-        if not (events := list(self._numbers([fact], "event"))):
-            return None
-        is_input = self._model.program.relations[fact.relation].is_input
-        return places.locate(events[-1 if is_input else 0], ["phase_id"])
-
-    def _namer(self, places: Places) -> Namer:
-        def name_event(event: int) -> Value:
-            if event not in self.events:
-                return event
-            place = places.locate(event)
-            return f"line {place.line}" if place.line else f"#{place.pointer}"
-
-        names = {kind: partial(_name_or_number, its) for kind, its in self._names.items()}
-        return Namer(self._model.program, {**names, "event": name_event})
+def _is_respelt(fact: Fact) -> bool:
+    return is_presentation(fact.relation) or fact.relation.endswith(OWN)
 
 
-def _name_or_number(names: Mapping[int, str], number: int) -> Value:
-    return names.get(number, number)
-
-
-def _labelled(step: Step) -> Iterator[tuple[str, Fact]]:
+def _labelled(draft: Draft) -> Iterator[tuple[str, Fact]]:
+    step = draft.step
     return ((atom.label, step.premise(atom)) for atom in written_atoms(step.rule) if atom.label)
 
 
-def _location_of(draft: Draft, places: Places) -> Location:
+def _location_of(draft: Draft, view: EventView) -> Location:
     if draft.mention:
-        return _mention_location(draft.mention, places)
+        return view.locate_mention(draft.mention)
     annotation = finding_annotation(draft.step.rule)
     assert annotation is not None
     field, _, variable = annotation.options.get("at", "phase_id").partition(" ")
-    return places.locate(draft.number, [field], draft.step.bindings.get(variable))
-
-
-def _mention_location(mention: Mention, places: Places) -> Location:
-    return places.locate(mention.event, [mention.field, mention.place])
+    return view.places.locate(draft.number, [field], draft.step.bindings.get(variable))

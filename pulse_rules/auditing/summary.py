@@ -29,12 +29,12 @@ class Summary:
 
     def __init__(self, model: Model, kinds: Mapping[str, FindingKind], limit: int | None) -> None:
         self._model = model
-        self._counts: dict[int, dict[str, int]] = defaultdict(dict)
+        self._counts: dict[int, Counter[str]] = defaultdict(Counter)
         self._groups: list[tuple[FindingKind, int, str, int, int]] = []
         for relation, kind in sorted(kinds.items()):
             if model.size(relation):
                 for subject, count in self._grouped(relation, ["#1"], "count(*)"):
-                    self._counts[subject][kind.rule] = count
+                    self._counts[subject][kind.rule] += count
                 if kind.is_about_event:
                     self._add_groups(relation, kind, limit)
         open_columns = ["subject", "test", "reason", "about"]
@@ -81,7 +81,7 @@ class Summary:
                 has_manifest=number not in strays,
                 events=events.get(number, 0),
                 traces=_trace_counts(tallies[number]),
-                counts=self._counts.get(number, {}),
+                counts=dict(self._counts[number]),
                 pending=tuple(
                     OpenItem(test, reason, about, count, places.locate(first))
                     for test, reason, about, count, first in open_items[number]

@@ -17,17 +17,23 @@ from ..lowering.corpus import Corpus
 from ..lowering.documents import Settings
 from ..reading.documents import read_single
 from ..reading.inputs import Input
+from ..reading.rule_files import Paths, read_rules
 from ..results import Finding, Report
+from ..storing.stored import read_stored
 from ..validation.schema import compile_schema
 from .findings import build_findings, input_findings
+from .own_rules import own_kinds, rule_errors, with_own_rules
 from .rulebook import FindingKind, Rulebook, load_rulebook
 from .subjects import SUBJECT_RELATIONS, collect_subjects
 
 
+@rule_errors()
 def check(
     *sources: Input,
     manifests: Input = (),
     tokens: Input = (),
+    rules: Paths = (),
+    db: str | os.PathLike[str] | None = None,
     schema_path: str | os.PathLike[str] | None = None,
     engine: Engine = "duckdb",
     explain: bool = False,
@@ -41,6 +47,8 @@ def check(
         sources: files, folders, globs, documents as dicts, or lists of these.
         manifests: more of them, to check the sources with. They are not checked themselves.
         tokens: vendor token registries, beyond those found among the sources.
+        rules: `.dl` files of your own, or folders of them.
+        db: a file that `load` made. It stands for `sources` or, if there are any, for `manifests`.
         schema_path: a JSON Schema to use for T01 in place of the v0.2 one.
         engine: the evaluator that runs the rules.
         explain: give each finding its derivation.
@@ -50,29 +58,35 @@ def check(
 
     Raises:
         UsageError: if there is nothing to check.
-        InputError: if `schema_path` cannot be used. Any other unreadable file is a finding.
+        InputError: if `schema_path` or a rule cannot be used. Any other fault is a finding.
     """
     limit = findings_limit(max_findings)
     with _collector_paused():
-        corpus = open_corpus(tokens, schema_path)
-        checked = corpus.read(sources, jobs, while_waiting=_warm_up)
-        has_context = bool(corpus.read(manifests, jobs))
+        stored = read_stored(db)
+        own = read_rules(rules, stored.rules)
+        corpus = open_corpus(tokens, schema_path, named=bool(own))
+        checked = corpus.read(sources or stored.documents, jobs, while_waiting=_warm_up)
+        has_context = bool(corpus.read([manifests, stored.documents if sources else ()], jobs))
         corpus.finish()
         if not checked and not corpus.errors:
             raise nothing_to_check(corpus)
-        rulebook = load_rulebook()
+        rulebook = with_own_rules(load_rulebook(), own)
         with closing(evaluate(rulebook.program, corpus.facts, engine)) as model:
             only = set(checked) if has_context else None
             return _build_report(rulebook, model, corpus, only, limit, explain, strict)
 
 
 def open_corpus(
-    tokens: Input, schema_path: str | os.PathLike[str] | None, *, for_audit: bool = False
+    tokens: Input,
+    schema_path: str | os.PathLike[str] | None,
+    *,
+    for_audit: bool = False,
+    named: bool = False,
 ) -> Corpus:
     schema = None
     if schema_path is not None:
         schema = compile_schema(read_single(os.fspath(schema_path)), "syntax-error")
-    return Corpus(tokens, Settings(schema, for_audit))
+    return Corpus(tokens, Settings(schema, for_audit, named))
 
 
 def nothing_to_check(corpus: Corpus) -> UsageError:
@@ -91,16 +105,17 @@ def _build_report(
     strict: bool,
 ) -> Report:
     """`only` has the documents to report on, if that is not all of them."""
-    model.prepare([*SUBJECT_RELATIONS, *rulebook.kinds])
-    counts = count_findings(rulebook.kinds, model, corpus.errors)
+    kinds = {**rulebook.kinds, **own_kinds(rulebook, model, "choreographies")}
+    model.prepare([*SUBJECT_RELATIONS, *kinds])
+    counts = count_findings(kinds if only is None else {}, model, corpus.errors)
     with ThreadPoolExecutor(1) as beside:
         subjects = beside.submit(collect_subjects, model, corpus)
         facts = []
-        for name, kind in rulebook.kinds.items():
+        for name, kind in kinds.items():
             rows = model.rows(name, limit if only is None else None)
             if only is not None:
                 rows = [row for row in rows if _concerns(row, kind, only)]
-                counts[kind.rule] = len(rows)
+                counts[kind.rule] += len(rows)
             facts += [Fact(name, row) for row in rows[:limit]]
         findings = build_findings(facts, rulebook, model, corpus, explain)
     findings += input_findings(corpus.errors, limit)
@@ -122,7 +137,9 @@ def count_findings(
     kinds: Mapping[str, FindingKind], model: Model, errors: Iterable[InputError]
 ) -> Counter[str]:
     counts = Counter[str](error.rule for error in errors)
-    return counts + Counter({kind.rule: model.size(name) for name, kind in kinds.items()})
+    for name, kind in kinds.items():
+        counts[kind.rule] += model.size(name)
+    return +counts
 
 
 def is_ok(findings: Iterable[Finding], strict: bool) -> bool:

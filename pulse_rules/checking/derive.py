@@ -8,9 +8,12 @@ from ..automaton import Automaton
 from ..datalog.engines import Engine, evaluate
 from ..errors import ManifestError
 from ..reading.inputs import Input
-from .check import open_corpus
+from ..reading.rule_files import Paths, read_rules
+from ..results import Finding
+from .check import open_corpus, reading_order
 from .choosing import choose
-from .findings import graph_faults
+from .findings import graph_faults, own_findings
+from .own_rules import rule_errors, with_own_rules
 from .rulebook import load_rulebook
 from .subjects import collect_subjects
 
@@ -25,17 +28,21 @@ class DerivedLoop:
     reachable: frozenset[str]
     stuck: frozenset[str]
     """The reachable phases from which a run can neither end nor be routed back to retrieve."""
+    findings: tuple[Finding, ...] = ()
+    """Those of the user's own rules."""
 
     @property
     def session_type(self) -> str | None:
         return self.automaton.session_type
 
 
+@rule_errors()
 def derive(
     loop: Input,
     *,
     manifests: Input = (),
     tokens: Input = (),
+    rules: Paths = (),
     schema_path: str | os.PathLike[str] | None = None,
     engine: Engine = "duckdb",
 ) -> DerivedLoop:
@@ -50,10 +57,11 @@ def derive(
         UsageError: if `loop` does not pick out exactly one loop.
         ManifestError: if that loop fails T01 or T13.
     """
-    corpus = open_corpus(tokens, schema_path)
+    own = read_rules(rules)
+    corpus = open_corpus(tokens, schema_path, named=bool(own))
     number = choose(corpus, loop, manifests)
     corpus.finish()
-    rulebook = load_rulebook()
+    rulebook = with_own_rules(load_rulebook(), own)
     with closing(evaluate(rulebook.program, corpus.facts, engine)) as model:
         subject = collect_subjects(model, corpus)[number]
         if subject.automaton is None or subject.id is None or subject.version is None:
@@ -62,8 +70,9 @@ def derive(
             frozenset(str(phase) for m, phase in model.rows(relation) if m == number)
             for relation in ("reachable", "stuck")
         )
+        findings = sorted(own_findings(number, rulebook, model, corpus), key=reading_order)
     identity = (subject.id, subject.version, subject.path, subject.degraded_checks)
-    return DerivedLoop(*identity, subject.automaton, reachable, stuck)
+    return DerivedLoop(*identity, subject.automaton, reachable, stuck, tuple(findings))
 
 
 def reachable_set(loop: Input) -> frozenset[str]:

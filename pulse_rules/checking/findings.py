@@ -8,18 +8,33 @@ from ..datalog.proofs import Fact, Proofs, written_atoms
 from ..datalog.syntax import variables_of
 from ..errors import InputError
 from ..lowering.corpus import Corpus
-from ..results import Finding, Location, Related
-from .rulebook import SUBJECT_TYPE, Rulebook, trail_variable
-from .wording import Namer, fingerprint, word
+from ..results import Finding, Related
+from .derivations import derivation_of
+from .own_rules import own_kinds
+from .rulebook import Rulebook, trail_variable
+from .views import View, ViewOf
+from .wording import fingerprint, word
 
 
 def build_findings(
-    facts: Sequence[Fact], rulebook: Rulebook, model: Model, corpus: Corpus, explain: bool = False
+    facts: Sequence[Fact],
+    rulebook: Rulebook,
+    model: Model,
+    corpus: Corpus,
+    explain: bool = False,
+    view_of: ViewOf | None = None,
 ) -> list[Finding]:
     """Prove these facts of finding relations in one batch, and word each."""
     proofs = Proofs(model, facts, "all" if explain else "spine")
-    builder = _Builder(rulebook, corpus, proofs, explain)
-    return list(map(builder.build, facts))
+    view = view_of(proofs.premises()) if view_of else View(model.program, corpus)
+    return list(map(_Builder(rulebook, view, proofs, explain).build, facts))
+
+
+def own_findings(document: int, rulebook: Rulebook, model: Model, corpus: Corpus) -> list[Finding]:
+    """What users' rules say of one document."""
+    relations = own_kinds(rulebook, model, "choreographies")
+    facts = [Fact(name, row) for name in relations for row in model.rows(name)]
+    return build_findings([f for f in facts if f.row[0] == document], rulebook, model, corpus)
 
 
 def graph_faults(
@@ -63,17 +78,15 @@ def _input_finding(error: InputError) -> Finding:
 
 
 class _Builder:
-    def __init__(self, rulebook: Rulebook, corpus: Corpus, proofs: Proofs, explain: bool) -> None:
+    def __init__(self, rulebook: Rulebook, view: View, proofs: Proofs, explain: bool) -> None:
         self._rulebook = rulebook
-        self._corpus = corpus
+        self._view = view
         self._proofs = proofs
         self._explain = explain
-        names = {SUBJECT_TYPE: lambda number: corpus.entries[number].name}
-        self._named_values = Namer(rulebook.program, names)
 
     def build(self, fact: Fact) -> Finding:
-        step, kind = self._proofs.steps[fact], self._rulebook.kinds[fact.relation]
-        values = self._named_values(step)
+        step, kind = self._proofs.steps[fact], self._rulebook.kind_of(fact.relation)
+        values = self._view.values(step)
         run = self._proofs.trail(fact)
         if name := trail_variable(step.rule):
             values[name], run = tuple(map(str, run)), []
@@ -82,21 +95,15 @@ class _Builder:
         if run:
             witness["run"] = run
 
-        assert isinstance(fact.row[0], int)
-        entry = self._corpus.entries[fact.row[0]]
         anchor, label = self._proofs.anchor(fact)
-        location = self._locate(anchor) or entry.document.locate()
+        location = self._view.locate(anchor) or self._view.locate_subject(fact.row[0])
         related = dict.fromkeys(each for each in self._labelled(fact) if each.location != location)
-        derivation = None
-        if self._explain:
-            from .derivations import derivation_of
-
-            derivation = derivation_of(fact, self._proofs, self._named_values, self._locate)
+        derivation = derivation_of(fact, self._proofs, self._view) if self._explain else None
         return Finding(
             test=kind.test,
             rule=kind.rule,
             severity=kind.severity,
-            subject=entry.id,
+            subject=self._view.subject(fact.row[0]).id,
             message=message,
             help=help,
             fingerprint=fingerprint(kind.rule, *(values[name] for name in head)),
@@ -108,16 +115,11 @@ class _Builder:
             _run_note=run_note,
         )
 
-    def _locate(self, fact: Fact) -> Location | None:
-        if not (fact.row and self._rulebook.program.relations[fact.relation].is_input):
-            return None
-        return self._corpus.locate(*fact)
-
     def _labelled(self, fact: Fact) -> Iterator[Related]:
         """The places of the labelled premises in a finding's own rule and along its run."""
         for step in reversed(list(self._proofs.trail_steps(fact))):
             for atom in written_atoms(step.rule):
                 if atom.label:
                     anchor, _ = self._proofs.anchor(step.premise(atom))
-                    if location := self._locate(anchor):
+                    if location := self._view.locate(anchor):
                         yield Related(atom.label, location)

@@ -14,10 +14,12 @@ from ..errors import ManifestError, UsageError
 from ..lowering.corpus import Corpus
 from ..projection_results import Conversation, Obligation, Projection
 from ..reading.inputs import Input
+from ..reading.rule_files import Paths, read_rules
 from ..results import Finding
 from .check import open_corpus, reading_order
 from .choosing import by_prefix, choose
-from .findings import build_findings
+from .findings import build_findings, own_findings
+from .own_rules import rule_errors, with_own_rules
 from .rulebook import Rulebook, load_rulebook
 from .wording import listing
 
@@ -32,6 +34,7 @@ def project(
     *,
     manifests: Input = (),
     tokens: Input = (),
+    rules: Paths = (),
     engine: Engine = "duckdb",
 ) -> Projection: ...
 @overload
@@ -41,14 +44,17 @@ def project(
     *,
     manifests: Input = (),
     tokens: Input = (),
+    rules: Paths = (),
     engine: Engine = "duckdb",
 ) -> Conversation: ...
+@rule_errors()
 def project(
     choreography: Input,
     participant: str | None = None,
     *,
     manifests: Input = (),
     tokens: Input = (),
+    rules: Paths = (),
     engine: Engine = "duckdb",
 ) -> Projection | Conversation:
     """One participant's obligations and connections or, without `participant`, everyone's.
@@ -64,16 +70,18 @@ def project(
         UsageError: if `choreography` is not exactly one, or `participant` is not one of its own.
         ManifestError: if it fails T01, or its steps cannot be put in order.
     """
-    corpus = open_corpus(tokens, None)
+    own = read_rules(rules)
+    corpus = open_corpus(tokens, None, named=bool(own))
     number = choose(corpus, choreography, manifests, "choreography")
     if not manifests:
         _read_beside(corpus, corpus.entries[number].path)
     corpus.finish()
-    rulebook = load_rulebook()
+    rulebook = with_own_rules(load_rulebook(), own)
     with closing(evaluate(rulebook.program, corpus.facts, engine)) as model:
-        findings = _own_findings(number, rulebook, model, corpus)
+        findings = _faults_of(number, rulebook, model, corpus)
         if (number,) not in model.rows("ordered"):
             raise ManifestError(findings) if findings else _unusable(corpus, model, number)
+        findings += tuple(own_findings(number, rulebook, model, corpus))
         whole = _Reader(model, number).conversation(corpus, findings)
     return whole if participant is None else projection_of(whole, participant)
 
@@ -101,7 +109,7 @@ def _unusable(corpus: Corpus, model: Model, number: int) -> Exception:
     return UsageError(f"the inlined choreography `{inner}` is {cause}; check it first")
 
 
-def _own_findings(
+def _faults_of(
     number: int, rulebook: Rulebook, model: Model, corpus: Corpus
 ) -> tuple[Finding, ...]:
     """Those about the choreography itself, whatever its participants do."""

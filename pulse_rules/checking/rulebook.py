@@ -32,12 +32,19 @@ class FindingKind(NamedTuple):
     is_about_event: bool
     group: str
     """For a finding about an event: the wording of what its like have in common."""
+    needs: frozenset[str] = frozenset()
+    """For a user's rule: which of traces, comparisons and choreographies it reads."""
 
 
 class Rulebook(NamedTuple):
     program: Program
     kinds: Mapping[str, FindingKind]
     """By relation."""
+    own_kinds: Mapping[str, FindingKind] = {}
+    """Those of users' rules."""
+
+    def kind_of(self, relation: str) -> FindingKind:
+        return self.kinds.get(relation) or self.own_kinds[relation]
 
 
 @cache
@@ -68,7 +75,7 @@ def compile_rulebook(statements: Sequence[Statement]) -> Rulebook:
     )
     for relation in kinds:
         for rule in program.rules_for(relation):
-            _check_finding(rule, program)
+            check_finding(rule, program)
     return Rulebook(program, kinds)
 
 
@@ -82,28 +89,46 @@ def trail_variable(rule: Rule) -> str | None:
     return annotation.options.get("trail") if annotation else None
 
 
-def _expand(rule: Rule, kinds: dict[str, FindingKind]) -> Iterator[Rule]:
-    """A finding shows the trail of its premises, and an error fails its test."""
+def annotation_of(rule: Rule) -> Annotation | None:
+    """A rule's @error or @warning, once all its annotations are known to be ours."""
     for each in rule.annotations:
         if each.name not in (*_SEVERITIES, "visit"):
             raise unknown_name("annotation", each.name, (*_SEVERITIES, "visit"), each.position)
-    if (annotation := finding_annotation(rule)) is None:
+    return finding_annotation(rule)
+
+
+def with_trail(finding: Rule) -> Rule:
+    """A finding shows the trail of its premises."""
+    visit = Annotation("visit", (), {}, finding.position)
+    return finding._replace(annotations=(*finding.annotations, visit))
+
+
+def note_kind(
+    kinds: dict[str, FindingKind], rule: Rule, default_test: str, is_about_event: bool
+) -> FindingKind:
+    annotation = finding_annotation(rule)
+    assert annotation is not None
+    severity: Severity = "error" if annotation.name == "error" else "warning"
+    test, group = annotation.options.get("test", default_test), annotation.options.get("group", "")
+    kind = FindingKind(rule.head.name.replace("_", "-"), test, severity, is_about_event, group)
+    if kinds.setdefault(rule.head.relation, kind) != kind:
+        message = f"the rules for `{rule.head.name}` must have the same test, severity and group"
+        raise DatalogError("declaration", annotation.position, message)
+    return kind
+
+
+def _expand(rule: Rule, kinds: dict[str, FindingKind]) -> Iterator[Rule]:
+    """An error fails its test."""
+    if annotation_of(rule) is None:
         yield rule
         return
-    relation, position = rule.head.relation, rule.position
-    yield rule._replace(annotations=(*rule.annotations, Annotation("visit", (), {}, position)))
-
-    severity: Severity = "error" if annotation.name == "error" else "warning"
-    test, group = annotation.options.get("test", "lint"), annotation.options.get("group", "")
-    is_about_event = rule.head.terms[1:2] == (_EVENT,)
-    kind = FindingKind(relation.replace("_", "-"), test, severity, is_about_event, group)
-    if relation not in kinds and severity == "error" and rule.head.terms:
-        yield _from_column(rule, 0, "failed", Constant(test))
-        if is_about_event:
+    yield with_trail(rule)
+    is_first = rule.head.relation not in kinds
+    kind = note_kind(kinds, rule, "lint", rule.head.terms[1:2] == (_EVENT,))
+    if is_first and kind.severity == "error" and rule.head.terms:
+        yield _from_column(rule, 0, "failed", Constant(kind.test))
+        if kind.is_about_event:
             yield _from_column(rule, 1, "violation")
-    if kinds.setdefault(relation, kind) != kind:
-        message = f"the rules for `{relation}` must all have the same test, severity and group"
-        raise DatalogError("declaration", annotation.position, message)
 
 
 def _from_column(finding: Rule, column: int, relation: str, *rest: Constant) -> Rule:
@@ -115,10 +140,10 @@ def _from_column(finding: Rule, column: int, relation: str, *rest: Constant) -> 
     return Rule(Atom(relation, (kept, *rest), position), (finding.head._replace(terms=terms),))
 
 
-def _check_finding(rule: Rule, program: Program) -> None:
+def check_finding(rule: Rule, program: Program) -> None:
     annotation = finding_annotation(rule)
     if annotation is None or "message" not in annotation.options:
-        message = f"each rule for `{rule.head.relation}` needs @error or @warning, with a `message`"
+        message = f"each rule for `{rule.head.name}` needs @error or @warning, with a `message`"
         raise DatalogError("declaration", rule.position, message)
     if [column.type for column in program.relations[rule.head.relation].columns[:1]] != [
         SUBJECT_TYPE
@@ -145,5 +170,9 @@ def _check_finding(rule: Rule, program: Program) -> None:
 
 def test_titles() -> dict[str, str]:
     """Each test's title, as the rules list them."""
-    rows = (instantiate(rule.head, {}) for rule in load_rulebook().program.rules_for("test"))
-    return {str(test): str(title) for test, title, _ in rows}
+    return {test: title for test, title, _ in listed(load_rulebook().program, "test")}
+
+
+def listed(program: Program, relation: str) -> list[tuple[str, ...]]:
+    """The rows of a relation whose rules are all facts, in the order written."""
+    return [tuple(map(str, instantiate(rule.head, {}))) for rule in program.rules_for(relation)]

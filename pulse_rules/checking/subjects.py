@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 from ..automaton import Automaton
 from ..datalog.model import Model
@@ -12,20 +12,12 @@ from ..datalog.syntax import Row
 from ..lowering.corpus import Corpus
 from ..lowering.documents import Entry
 from ..results import Status, Subject
+from .views import Stray
 
 _Verdicts = tuple[tuple[str, Status, str], ...]
 
 SUBJECT_RELATIONS = ("automaton", "examined", "pending", "skipped")
 """What `collect_subjects` needs that can be computed before the findings are known."""
-
-
-class Stray(NamedTuple):
-    """A loop that events name, and that has no manifest. Its path is where it was first seen."""
-
-    id: str | None
-    version: str | None
-    path: str
-    kind: Literal["loop"] = "loop"
 
 
 def collect_subjects(

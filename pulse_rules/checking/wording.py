@@ -34,18 +34,18 @@ class Namer:
     """Shows the numbers in a rule's bindings as names, by their variables' types."""
 
     def __init__(self, program: Program, names: Mapping[str, Callable[[int], Value]]) -> None:
-        self._program, self._names = program, names
+        self._program, self.names = program, dict(names)
         self._types: dict[int, Mapping[str, str]] = {}
 
     def __call__(self, step: Step) -> dict[str, Value]:
         if id(step.rule) not in self._types:
             self._types[id(step.rule)] = self._program.types_in(step.rule)
         types = self._types[id(step.rule)]
-        return {name: self._shown(value, types[name]) for name, value in step.bindings.items()}
+        return {name: self.shown(value, types[name]) for name, value in step.bindings.items()}
 
-    def _shown(self, value: Value, type_: str) -> Value:
-        if isinstance(value, int) and type_ in self._names:
-            return self._names[type_](value)
+    def shown(self, value: Value, type_: str) -> Value:
+        if isinstance(value, int) and type_ in self.names:
+            return self.names[type_](value)
         if type_ == "set":
             return ShownSet.of(str(value))
         return _Json(value) if type_ == "json" else value

@@ -5,11 +5,25 @@ from collections.abc import Sequence
 
 import click
 
-from ..datalog.errors import DatalogError
 from ..errors import PulseRulesError
-from ..reporting.terminal import visible
-from .commands import pulse_rules
-from .output import Exit
+from . import check_commands, query_commands, rule_commands
+from .output import Exit, complain
+
+
+@click.group(
+    commands=[*check_commands.COMMANDS, *query_commands.COMMANDS, *rule_commands.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+@click.version_option(package_name="pulse-rules", prog_name="pulse-rules")
+def pulse_rules() -> None:
+    """Prove or refute that PULSE loops are sound.
+
+    \b
+    Exit status: 0 nothing failed, 1 something failed,
+    2 wrong usage or unreadable input, 3 a fault in pulse-rules.
+
+    Example: pulse-rules check loops/
+    """
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -21,8 +35,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except click.ClickException as error:
         error.show()
         return Exit.BAD_INPUT
-    except (PulseRulesError, DatalogError, OSError) as error:
-        click.echo(f"error: {visible(str(error))}", err=True)
+    except (PulseRulesError, OSError) as error:
+        complain(error)
         return Exit.BAD_INPUT
     except Exception:
         sys.excepthook(*sys.exc_info())

@@ -1,23 +1,31 @@
 """The options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import click
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
-report_format = click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "json"]),
-    default="text",
-    help="The report's form.",
-)
+
+def form(*choices: str) -> Callable[[_Command], _Command]:
+    """The first is the default."""
+    choice = click.Choice(choices)
+    return click.option(
+        "--format", "form", type=choice, default=choices[0], help="The output's form."
+    )
+
+
 explain = click.option("--explain", is_flag=True, help="Add each finding's derivation.")
 strict = click.option("--strict", is_flag=True, help="Fail on warnings too.")
 tokens = click.option(
     "--tokens", multiple=True, metavar="FILE", help="A registry of vendor tokens. May be repeated."
+)
+rules = click.option(
+    "--rules",
+    multiple=True,
+    metavar="PATH",
+    help="A .dl file of your own rules, or a folder of them. May be repeated.",
 )
 schema_path = click.option(
     "--schema-path",
@@ -43,3 +51,12 @@ def manifests(what: str) -> Callable[[_Command], _Command]:
     return click.option(
         "--manifests", multiple=True, metavar="PATH", help=f"{what}. May be repeated."
     )
+
+
+def db(what: str) -> Callable[[_Command], _Command]:
+    return click.option("--db", metavar="FILE", help=f"{what}, from a file that `load` made.")
+
+
+def require_input(paths: Sequence[str], options: Mapping[str, Any], name: str) -> None:
+    if not paths and options["db"] is None:
+        raise click.UsageError(f"Missing argument '{name}', or --db.", click.get_current_context())

@@ -2,10 +2,16 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 
-from ..reporting.terminal import Palette
+import click
+
+from ..errors import InputError, SqlError
+from ..reporting.terminal import Palette, visible
+from ..results import Finding
+
+_MOST_UNREAD_SHOWN = 10
 
 
 class Exit(IntEnum):
@@ -17,7 +23,35 @@ class Exit(IntEnum):
 
 def palette() -> Palette:
     wanted = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    return Palette(wanted and sys.stdout is not None and sys.stdout.isatty())
+    return Palette(wanted and on_terminal())
+
+
+def on_terminal() -> bool:
+    return sys.stdout is not None and sys.stdout.isatty()
+
+
+def show(findings: Iterable[Finding]) -> None:
+    """On standard error, for a command whose output is not a report."""
+    for finding in findings:
+        from ..reporting.finding_text import finding_lines
+
+        click.echo("\n".join([*finding_lines(finding, palette()), ""]), err=True)
+
+
+def show_unread(errors: Sequence[InputError]) -> None:
+    if errors:
+        from ..checking.findings import input_findings
+
+        show(input_findings(errors, _MOST_UNREAD_SHOWN))
+
+
+def complain(error: Exception) -> None:
+    if isinstance(error, InputError) and error.rule == "invalid-rule":
+        show_unread([error])
+        return
+    lines = str(error).split("\n") if isinstance(error, SqlError) else [str(error)]
+    advice = f"; {error.help}" if isinstance(error, InputError) and error.help else ""
+    click.echo("error: " + "\n".join(map(visible, lines)) + visible(advice), err=True)
 
 
 def write(lines: Iterable[str]) -> None:

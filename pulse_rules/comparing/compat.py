@@ -1,19 +1,26 @@
 """`compat`: from two versions of a loop, or a git commit and some paths, to a report."""
 
 import os
+from collections.abc import Sequence
 from contextlib import closing
 
 from ..checking.check import findings_limit, open_corpus
 from ..checking.findings import graph_faults
+from ..checking.own_rules import rule_errors, with_own_rules
 from ..checking.rulebook import load_rulebook
 from ..compat_results import CompatReport
 from ..datalog.engines import Engine, evaluate
 from ..errors import ManifestError, UsageError
+from ..lowering.corpus import Corpus
 from ..reading.inputs import Input
+from ..reading.rule_files import Paths, read_rules
+from ..reading.source import Source
+from ..storing.stored import read_stored
 from .report import build_report
 from .sides import Sides, named_sides
 
 
+@rule_errors()
 def compat(
     old: Input,
     new: Input,
@@ -21,6 +28,8 @@ def compat(
     manifests: Input = (),
     tokens: Input = (),
     old_tokens: Input = (),
+    rules: Paths = (),
+    db: str | os.PathLike[str] | None = None,
     schema_path: str | os.PathLike[str] | None = None,
     engine: Engine = "duckdb",
     explain: bool = False,
@@ -33,6 +42,7 @@ def compat(
         old, new: a file, a manifest as a dict, or `LOOP_ID[@VERSION]` to look up in `manifests`.
         manifests: the loops around it. The subject's `breaks` lists those that a break reaches.
         old_tokens: vendor token registries as they were, to compare with `tokens`.
+        db: a file that `load` made, which adds to `manifests`.
 
     The other arguments are those of `check`.
 
@@ -41,16 +51,20 @@ def compat(
         UsageError: if a side is not exactly one loop, or the two have different ids.
         ManifestError: if either fails T01 or T13.
     """
-    sides = named_sides(open_corpus(tokens, schema_path), old, new, manifests, old_tokens)
-    return _compare(sides, engine, explain, max_findings, strict, needs_graphs=True)
+    corpus, others, own = _start(manifests, tokens, rules, db, schema_path)
+    sides = named_sides(corpus, old, new, others, old_tokens)
+    return _compare(sides, engine, explain, max_findings, strict, own, needs_graphs=True)
 
 
+@rule_errors()
 def compat_against(
     ref: str,
     *paths: str | os.PathLike[str],
     manifests: Input = (),
     tokens: Input = (),
     old_tokens: Input = (),
+    rules: Paths = (),
+    db: str | os.PathLike[str] | None = None,
     schema_path: str | os.PathLike[str] | None = None,
     engine: Engine = "duckdb",
     explain: bool = False,
@@ -69,15 +83,36 @@ def compat_against(
 
     if not paths:
         raise UsageError("nothing to compare: give the files or folders that hold the loops")
-    corpus = open_corpus(tokens, schema_path)
-    sides = sides_in_git(corpus, ref, [os.fspath(p) for p in paths], manifests, old_tokens)
-    return _compare(sides, engine, explain, max_findings, strict, needs_graphs=False)
+    corpus, others, own = _start(manifests, tokens, rules, db, schema_path)
+    sides = sides_in_git(corpus, ref, [os.fspath(p) for p in paths], others, old_tokens)
+    return _compare(sides, engine, explain, max_findings, strict, own, needs_graphs=False)
+
+
+def _start(
+    manifests: Input,
+    tokens: Input,
+    rules: Paths,
+    db: str | os.PathLike[str] | None,
+    schema_path: str | os.PathLike[str] | None,
+) -> tuple[Corpus, Input, list[Source]]:
+    """An empty corpus, the loops around the comparison, and the user's rules."""
+    stored = read_stored(db)
+    own = read_rules(rules, stored.rules)
+    others = manifests if db is None else [manifests, stored.documents]
+    return open_corpus(tokens, schema_path, named=bool(own)), others, own
 
 
 def _compare(
-    sides: Sides, engine: Engine, explain: bool, most: int, strict: bool, *, needs_graphs: bool
+    sides: Sides,
+    engine: Engine,
+    explain: bool,
+    most: int,
+    strict: bool,
+    own: Sequence[Source] = (),
+    *,
+    needs_graphs: bool,
 ) -> CompatReport:
-    limit, rulebook = findings_limit(most), load_rulebook()
+    limit, rulebook = findings_limit(most), with_own_rules(load_rulebook(), own)
     with closing(evaluate(rulebook.program, sides.lower(), engine)) as model:
         wanted = {*sides.later, *(sides.earlier if needs_graphs else ())}
         faults = graph_faults(wanted, rulebook, model, sides.corpus)

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..checking.check import count_findings, is_ok, reading_order
 from ..checking.findings import build_findings, input_findings
+from ..checking.own_rules import own_kinds
 from ..checking.rulebook import Rulebook
 from ..checking.subjects import collect_subjects
 from ..compat_results import Change, ComparedLoop, CompatReport, Dependant
@@ -39,13 +40,18 @@ def build_report(
     kinds = {n: kind for n, kind in rulebook.kinds.items() if kind.test in facets or n in _WARNINGS}
     model.prepare([*kinds, *_PER_SUBJECT])
     facts = [Fact(name, row) for name in kinds for row in model.rows(name, limit)]
+    counts = count_findings(kinds, model, [*corpus.errors, *sides.old_errors])
+    later = set(sides.later)
+    for name, kind in own_kinds(rulebook, model, "comparisons", "choreographies").items():
+        rows = [row for row in model.rows(name) if row[0] in later]
+        counts[kind.rule] += len(rows)
+        facts += [Fact(name, row) for row in rows[:limit]]
     findings = [
         *faults,
         *build_findings(facts, rulebook, model, corpus, explain),
         *input_findings(corpus.errors, limit),
         *(replace(each, severity="warning") for each in input_findings(sides.old_errors, limit)),
     ]
-    counts = count_findings(kinds, model, [*corpus.errors, *sides.old_errors])
     loops = _Loops(sides, model, facets, _dependants(rulebook, model, corpus, explain))
     return CompatReport(
         ok=is_ok(findings, strict),

@@ -31,7 +31,7 @@ class Sides:
 
     def lower(self) -> Inputs:
         corpus = self.corpus
-        corpus.finish()
+        corpus.finish(self.later)
         facts: Facts = defaultdict(list)
         for relation, numbers in (
             ("earlier", self.earlier),

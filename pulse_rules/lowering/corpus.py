@@ -1,7 +1,7 @@
 """Reads, validates and lowers a whole set of documents into one set of facts."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from ..datalog.packed import PackedRows
 from ..datalog.syntax import Row
@@ -12,6 +12,7 @@ from ..results import Location
 from ..tokens.registry import Registry
 from .documents import Entry, Settings, lower_document
 from .facts import Facts, pack
+from .names import lower_filing, lower_token_table
 from .shards import lower_targets
 from .tokens import lower_registry
 
@@ -59,8 +60,11 @@ class Corpus:
         self._added |= _origins_of(facts)
         pack(facts, self.facts)
 
-    def finish(self) -> None:
-        """Lower what draws on several files: the registry, and the steps of choreographies."""
+    def finish(self, foremost: Sequence[int] = ()) -> None:
+        """Lower what draws on several files: the registry, the steps of choreographies, and names.
+
+        Of documents that share a name, the `foremost` have the first claim to it.
+        """
         self.errors += self.registry.finish()
         facts: Facts = defaultdict(list)
         lower_registry(facts, self.registry)
@@ -73,6 +77,16 @@ class Corpus:
             )
             self.errors += lower_choreographies(facts, self.entries, valid)
             self.add_facts(facts)
+        if self._settings.named:
+            self._add_names({number: self.entries[number] for number in foremost} | self.entries)
+
+    def _add_names(self, entries: Mapping[int, Entry]) -> None:
+        facts: Facts = defaultdict(list)
+        rows = (row for name in ("contents", "loop") for row in self.facts.get(name, ()))
+        documents = ((n, e.name, e.version or "", (e.document,)) for n, e in entries.items())
+        lower_filing(facts, documents, {row[0]: row[-1] for row in rows})
+        lower_token_table(facts, self.registry)
+        self.add_facts(facts)
 
     def locate(self, relation: str, row: Row) -> Location:
         """Where an input fact was first written.

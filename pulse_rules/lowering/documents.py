@@ -16,6 +16,7 @@ from ..validation.schema import (
 from .conditions import enforce_length
 from .facts import Facts
 from .loops import digest_of, lower_loop
+from .names import lower_fields
 from .phases import lower_runtime_fields
 from .values import version_rank
 
@@ -48,6 +49,8 @@ class Entry(NamedTuple):
 class Settings(NamedTuple):
     own_schema: Schema | None = None
     for_audit: bool = False
+    named: bool = False
+    """A query or a user's rule may read the facts."""
 
 
 def lower_document(facts: Facts, number: int, entry: Entry, value: Any, settings: Settings) -> None:
@@ -74,8 +77,10 @@ def _lower_manifest(facts: Facts, m: int, entry: Entry, value: Any, settings: Se
         facts["unreadable_field"] += (_fault_row(m, fault, entry.document) for fault in faults)
     else:
         lower_loop(facts, m, value, root)
-        if settings.for_audit:
+        if settings.for_audit or settings.named:
             lower_runtime_fields(facts, m, value["phases"], root)
+        if settings.named:
+            lower_fields(facts, m, value, root)
 
 
 def _fault_row(m: int, fault: Fault, document: Document) -> tuple[object, ...]:

@@ -34,6 +34,12 @@ class Search:
         """Note a path that is named outright, in case a search of a folder finds it first."""
         self._named.add(_identity(path))
 
+    def claim(self, path: str) -> bool:
+        """Whether a file has not been found before. From now on it has."""
+        is_new = (identity := _identity(path)) not in self._seen
+        self._seen.add(identity)
+        return is_new
+
     def expand(self, path: str) -> Iterator[Found | InputError]:
         if not is_pattern(path):
             yield from self._visit(path, _identity(path), os.path.isdir(path))

@@ -32,7 +32,7 @@ class _ValueDocument(JsonDocument):
 
 def read_file(file: str | Source, *, may_be_empty: bool = False) -> Iterator[Parsed]:
     """A file's documents. Its suffix tells JSON from YAML, or else its first character does."""
-    source = _open(file) if isinstance(file, str) else file
+    source = open_source(file) if isinstance(file, str) else file
     name = source.path.lower()
     if name.endswith(JSON_SUFFIXES) or (
         not name.endswith(YAML_SUFFIXES) and source.text.lstrip().startswith(("{", "[", "/"))
@@ -106,7 +106,7 @@ def _as_dict(value: object) -> dict[Any, Any]:
     raise TypeError(f"it holds a {type(value).__name__}")
 
 
-def _open(path: str) -> Source:
+def open_source(path: str) -> Source:
     most = limits.DOCUMENT_BYTES.most
     try:
         if path == STANDARD_INPUT:

@@ -10,11 +10,11 @@ from .documents import Kind, kind_of, read_file, read_value
 from .parsed import Parsed
 from .source import Document
 
-Input: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Iterable["Input"]
-"""A file, a folder, a glob, a document as a dict, or a list of these."""
-
 Target: TypeAlias = Found | Parsed | InputError
 """A file still to be read, a document that was given as a value, or a failure to find either."""
+
+Input: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Target | Iterable["Input"]
+"""A file, a folder, a glob, a document as a dict, or a list of these."""
 
 
 class Item(NamedTuple):
@@ -33,13 +33,18 @@ class Finder:
         self._values = 0
 
     def find(self, inputs: Input) -> list[Target]:
-        flat = list(_flatten(inputs))
+        flat = list(flatten(inputs))
         for each in flat:
             if isinstance(each, str):
                 self._search.expect(each)
         targets: list[Target] = []
         for each in flat:
-            targets += self._search.expand(each) if isinstance(each, str) else [self._copy(each)]
+            if isinstance(each, str):
+                targets += self._search.expand(each)
+            elif isinstance(each, Mapping):
+                targets.append(self._copy(each))
+            elif not isinstance(each, Found) or self._search.claim(each.path):
+                targets.append(each)
         return targets
 
     def find_documents(self, paths: Iterable[str]) -> list[Target]:
@@ -75,13 +80,13 @@ def read_target(target: Target) -> list[Item | InputError]:
     return items
 
 
-def _flatten(inputs: Input) -> Iterator[str | Mapping[str, Any]]:
+def flatten(inputs: Input) -> Iterator[str | Mapping[str, Any] | Target]:
     if isinstance(inputs, str | os.PathLike):
         yield os.fspath(inputs)
-    elif isinstance(inputs, Mapping):
+    elif isinstance(inputs, Mapping | Target):
         yield inputs
     elif isinstance(inputs, Iterable) and not isinstance(inputs, bytes):
         for each in inputs:
-            yield from _flatten(each)
+            yield from flatten(each)
     else:
         raise TypeError(f"expected a path, a dict or a list of them, not {type(inputs).__name__}")

@@ -8,8 +8,8 @@ from ..audit_results import AuditedLoop, AuditReport, TraceCounts
 from ..checking.wording import listing
 from ..results import Finding, full_name
 from .finding_text import SEVERITY_COLOURS, finding_lines
-from .terminal import Palette, counted, visible, width
-from .text import status_lines, totals_by_severity, verdict_word
+from .terminal import Palette, counted, verdict_word, visible, width
+from .text import status_lines, totals_by_severity
 
 _MOST_DEVIATIONS = 20
 
@@ -126,4 +126,4 @@ def _summary_lines(report: AuditReport, paint: Palette) -> Iterator[str]:
     parts = [" and ".join(counted(n, noun) for noun, n in read.items() if n) or "0 events"]
     parts[0] += f" audited as of {report.now}" if report.now else " audited"
     parts += [*_share(report.traces), *totals_by_severity(report)]
-    yield f"{verdict_word(report, paint)}: {', '.join(parts)}"
+    yield f"{verdict_word(report.ok, paint)}: {', '.join(parts)}"

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from ..compat_results import Change, ComparedLoop, CompatReport
 from ..results import full_name
 from .finding_text import finding_lines
-from .terminal import Palette, counted, visible
-from .text import STATUS_COLOURS, count_lines, verdict_word
+from .terminal import Palette, counted, verdict_word, visible
+from .text import STATUS_COLOURS, count_lines, totals_by_severity
 
 _SUMMARY_WIDTH = 78
 _LONGEST_VALUE = 100
@@ -38,7 +38,9 @@ def compat_lines(report: CompatReport, paint: Palette) -> Iterator[str]:
         tally = Counter("unchanged" if _is_unchanged(s) else s.verdict for s in report.subjects)
         parts = [f"{count:,} {verdict}" for verdict, count in sorted(tally.items())]
         total = counted(len(report.subjects), "loop")
-        yield f"{verdict_word(report, paint)}: {', '.join([total, *parts])}"
+        yield f"{verdict_word(report.ok, paint)}: {', '.join([total, *parts])}"
+    elif not report.ok and report.subjects[0].verdict in ("safe", "new"):
+        yield f"{verdict_word(report.ok, paint)}: {', '.join(totals_by_severity(report))}"
 
 
 def _is_unchanged(loop: ComparedLoop) -> bool:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from ..results import DerivationStep, Finding, Location
+from ..results import Finding, Location
+from .derivation_text import derivation_lines
 from .terminal import Palette, visible, visible_source, width
 
 SEVERITY_COLOURS = {"error": "red", "warning": "yellow"}
@@ -51,7 +52,7 @@ def finding_lines(finding: Finding, paint: Palette) -> Iterator[str]:
         yield f"{margin} = help: {visible(finding.help)}"
     if finding.derivation:
         yield f"{margin} = derivation:"
-        yield from (f"{margin}   {visible(line)}" for line in _derivation(finding.derivation))
+        yield from (f"{margin}   {visible(line)}" for line in derivation_lines(finding.derivation))
 
 
 def _underline(place: Location, sign: str) -> tuple[str, str]:
@@ -69,12 +70,3 @@ def _run(phases: Sequence[str], earlier: int) -> str:
         half = _LONGEST_RUN // 2
         phases = [*phases[:half], f"({len(phases) - 2 * half} more)", *phases[-half:]]
     return " → ".join(phases)
-
-
-def _derivation(steps: Sequence[DerivationStep]) -> Iterator[str]:
-    for step in steps:
-        yield f"[{step.step}] {step.fact}"
-        yield f"    by {step.rule_location.path}:{step.rule_location.line}  {step.rule}"
-        for premise in step.premises:
-            reason = f"[{premise.step}]" if premise.step else premise.location or premise.kind
-            yield f"      {premise.text}   {reason}"

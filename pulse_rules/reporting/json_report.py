@@ -1,12 +1,14 @@
 """A report, for programs. Fields may be added within a version, but never changed or removed."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 import orjson
 
 from ..audit_results import AuditedLoop, AuditReport, Deviation, OpenItem, TraceCounts
 from ..compat_results import ComparedLoop, Dependant
+from ..query_results import Explanation, RuleTestReport
 from ..results import DerivationStep, Finding, Location, Premise, Report, Subject
 
 REPORT_VERSION = 1
@@ -29,6 +31,26 @@ def report_as_json(report: Report) -> dict[str, Any]:
         "findings": list(map(_finding, report.findings)),
         "passed_over": report.passed_over,
         **(_audit(report) if isinstance(report, AuditReport) else {}),
+    }
+
+
+def explanation_as_json(explanation: Explanation) -> dict[str, Any]:
+    return {
+        "report_version": REPORT_VERSION,
+        "goal": explanation.goal,
+        "holds": explanation.holds,
+        "premises": _premises(explanation.premises),
+        "steps": list(map(_step, explanation.steps)),
+        "obstacle": explanation.obstacle and _premise(explanation.obstacle),
+    }
+
+
+def rule_tests_as_json(report: RuleTestReport) -> dict[str, Any]:
+    return {
+        "report_version": REPORT_VERSION,
+        "ok": report.ok,
+        "cases": [{**vars(each), "location": _location(each.location)} for each in report.cases],
+        "unfired": [{**vars(r), "location": _location(r.location)} for r in report.unfired],
     }
 
 
@@ -129,7 +151,8 @@ def _step(step: DerivationStep) -> dict[str, Any]:
         "fact": step.fact,
         "rule": step.rule,
         "rule_location": _location(step.rule_location),
-        "premises": list(map(_premise, step.premises)),
+        "premises": _premises(step.premises),
+        **({} if step.holds else {"holds": False, "alternatives": _premises(step.alternatives)}),
     }
 
 
@@ -139,4 +162,10 @@ def _premise(premise: Premise) -> dict[str, Any]:
         "text": premise.text,
         **({"step": premise.step} if premise.step else {}),
         **({"location": _location(premise.location)} if premise.location else {}),
+        **({"note": premise.note} if premise.note else {}),
+        **({"because": _premises(premise.because)} if premise.because else {}),
     }
+
+
+def _premises(premises: Iterable[Premise]) -> list[dict[str, Any]]:
+    return list(map(_premise, premises))

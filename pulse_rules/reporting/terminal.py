@@ -35,3 +35,7 @@ class Palette(NamedTuple):
 def counted(number: int, noun: str) -> str:
     plural = noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
     return f"{number:,} {noun if number == 1 else plural}"
+
+
+def verdict_word(ok: bool, paint: Palette) -> str:
+    return paint("ok", "green", bold=True) if ok else paint("not ok", "red", bold=True)

@@ -7,7 +7,7 @@ from itertools import groupby
 from ..automaton import Automaton
 from ..results import Report, Subject, full_name
 from .finding_text import SEVERITY_COLOURS, finding_lines
-from .terminal import Palette, counted, visible
+from .terminal import Palette, counted, verdict_word, visible
 
 # Past this many subjects, their tables would bury the findings.
 _MOST_SUBJECTS_SHOWN = 10
@@ -61,10 +61,6 @@ def totals_by_severity(report: Report) -> list[str]:
     return [counted(totals[severity], severity) for severity in SEVERITY_COLOURS]
 
 
-def verdict_word(report: Report, paint: Palette) -> str:
-    return paint("ok", "green", bold=True) if report.ok else paint("not ok", "red", bold=True)
-
-
 def _severities(report: Report) -> dict[str, str]:
     return {finding.rule: finding.severity for finding in report.findings}
 
@@ -98,4 +94,4 @@ def _summary_lines(report: Report, is_large: bool, paint: Palette) -> Iterator[s
     parts += totals_by_severity(report)
     if report.passed_over:
         parts.append(f"{counted(report.passed_over, 'other file')} passed over")
-    yield f"{verdict_word(report, paint)}: {', '.join(parts)}"
+    yield f"{verdict_word(report.ok, paint)}: {', '.join(parts)}"

@@ -66,7 +66,7 @@ def lower_events(
             store.run(insert_events(script(shape)), (), {"only_loop": only_loop})
     for name in ("mentions", "details", "faults", "sortable"):
         store.run(script(name))
-    if store.run("SELECT event FROM fault UNION ALL SELECT event FROM dropped LIMIT 1"):
+    if store.run("SELECT event FROM fault UNION ALL SELECT event FROM dropped_event LIMIT 1"):
         store.run(script("drop"))
 
     _drop(store, "repeats")
@@ -83,7 +83,7 @@ def lower_events(
         raise UsageError(
             "two different phases of this input have one hash, so it cannot be audited"
         )
-    dropped = dict(store.run("SELECT reason, count(*) FROM dropped GROUP BY reason"))
+    dropped = dict(store.run("SELECT reason, count(*) FROM dropped_event GROUP BY reason"))
     return Lowered(dropped, dict(store.run(_UNKNOWN_FIELDS)), events, latest)
 
 

@@ -35,7 +35,7 @@ class PulseDatabase(Container):
     def __init__(self, name: str, file: Path, scratch_file: Callable[[], Path]) -> None:
         super().__init__(name)
         self._snapshot = scratch_file()
-        _take_snapshot(file.resolve(), self._snapshot, scratch_file)
+        take_snapshot(file.resolve(), self._snapshot, scratch_file)
         self.size = file.stat().st_size
         with self._opened() as database:
             tables = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
@@ -98,7 +98,7 @@ class PulseDatabase(Container):
         return closing(database)
 
 
-def _take_snapshot(file: Path, snapshot: Path, scratch_file: Callable[[], Path]) -> None:
+def take_snapshot(file: Path, snapshot: Path, scratch_file: Callable[[], Path]) -> None:
     """Even a read-only connection would make the files that a WAL database lacks beside it."""
     log, index = Path(f"{file}-wal"), Path(f"{file}-shm")
     for _ in range(_ATTEMPTS):

@@ -2,11 +2,10 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import duckdb
 
@@ -20,6 +19,7 @@ from .json_lines import JsonLines
 from .json_values import JsonValues, spans_lines
 from .parquet import Parquet
 from .python_values import PythonValues
+from .scratch import Scratch
 from .streams import Stream, as_utf8
 
 Traces: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Iterable["Traces"]
@@ -31,11 +31,31 @@ _CANDIDATE = re.compile(rf"\.(jsonl?|ndjson|log|parquet|db|sqlite3?|gz|zstd?){_E
 _ALWAYS_A_TRACE = re.compile(rf"\.(jsonl|ndjson){_ENDING}", re.I)
 _SIGNS_OF_EVENTS = re.compile(rb'"(phase_id|specversion|resourceSpans)"')
 _SIGNS_OF_A_MANIFEST = re.compile(rb'"?(pulse_protocol_version|choreography_id)"?\s*:')
+SQLITE_MAGIC, _PARQUET_MAGIC = b"SQLite format 3\0", b"PAR1"
 _BINARY = re.compile(rb"[\0-\x08]")
 
 
+class TraceFile(NamedTuple):
+    found: Found
+    name: str | None = None
+    copy: Path | None = None
+    """What it is called and where its contents are, if its path gives neither."""
+
+
+def may_hold_events(name: str) -> bool:
+    return _CANDIDATE.search(name) is not None
+
+
+def shows_events(head: bytes) -> bool:
+    """Whether a file that starts this way is for `Sources` to read or refuse, and no manifest."""
+    if head.startswith((SQLITE_MAGIC, _PARQUET_MAGIC)) or _is_duckdb(head):
+        return True
+    text = _start_of_text(head)
+    return bool(_SIGNS_OF_EVENTS.search(text)) and not _SIGNS_OF_A_MANIFEST.search(text)
+
+
 class Sources:
-    def __init__(self, store: Store, scratch_file: Callable[[], Path], cleanup: ExitStack) -> None:
+    def __init__(self, store: Store, scratch: Scratch) -> None:
         self.containers: list[Container] = []
         self.files: list[str] = []
         """Every file that was not passed over."""
@@ -44,11 +64,12 @@ class Sources:
         self.errors: list[InputError] = []
         self.passed_over = 0
         self._store = store
-        self._scratch_file = scratch_file
-        self._cleanup = cleanup
+        self._scratch = scratch
 
-    def add(self, traces: Traces) -> None:
-        search = Search(lambda name: _CANDIDATE.search(name) is not None)
+    def add(self, traces: Traces, files: Iterable[TraceFile] = ()) -> None:
+        for file in files:
+            self.add_file(file)
+        search = Search(may_hold_events)
         given = list(_flatten(traces))
         for each in given:
             if isinstance(each, str):
@@ -62,14 +83,15 @@ class Sources:
                 continue
             for found in search.expand(each):
                 if isinstance(found, Found):
-                    self._add_file(found)
+                    self.add_file(TraceFile(found))
                 else:
                     self.errors.append(found)
 
-    def _add_file(self, found: Found) -> None:
+    def add_file(self, file: TraceFile) -> None:
+        found = file.found._replace(path=file.name or file.found.path)
         try:
-            stream = Stream(found.path, self._scratch_file)
-            self._cleanup.callback(stream.close)
+            stream = Stream(found.path, self._scratch.file, file.copy)
+            self._scratch.cleanup.callback(stream.close)
             insist = found.insist or _ALWAYS_A_TRACE.search(found.path) is not None
             if container := self._open(stream, insist):
                 self.containers.append(container)
@@ -84,9 +106,11 @@ class Sources:
 
     def _open(self, stream: Stream, insist: bool) -> Container | None:
         head = stream.head()
-        if head.startswith(b"SQLite format 3\0"):
+        if head.startswith(SQLITE_MAGIC):
             return self._open_database(stream, insist)
-        if head.startswith(b"PAR1"):
+        if _is_duckdb(head):
+            return _refuse(stream, insist, "this is a DuckDB file", "pass it with --db")
+        if head.startswith(_PARQUET_MAGIC):
             table = Parquet(stream.name, stream.as_file(), self._store)
             if not table.fields.keys().isdisjoint({"phase_id", "specversion", "resourceSpans"}):
                 return table
@@ -110,7 +134,7 @@ class Sources:
         from .pulse_database import PulseDatabase
 
         try:
-            database = PulseDatabase(stream.name, stream.as_file(), self._scratch_file)
+            database = PulseDatabase(stream.name, stream.as_file(), self._scratch.file)
             if not database.is_pulse:
                 return _refuse(stream, insist, "this database has no `signals` or `invocations`")
             self.manifests += database.manifests()
@@ -123,6 +147,10 @@ def unreadable(path: str, error: Exception) -> InputError:
     code = error.errno if isinstance(error, OSError) else None
     cause = os.strerror(code) if code else str(error).partition("\n")[0]
     return InputError("unreadable-file", f"cannot read this file: {cause}", Location(path))
+
+
+def _is_duckdb(head: bytes) -> bool:
+    return head[8:12] == b"DUCK"
 
 
 def _refuse(stream: Stream, insist: bool, problem: str, advice: str = "") -> Container | None:

@@ -47,12 +47,16 @@ class _Copying(io.RawIOBase):
 class Stream:
     """Can be read any number of times. Raises OSError if it cannot be opened."""
 
-    def __init__(self, path: str, scratch_file: Callable[[], Path]) -> None:
+    def __init__(
+        self, path: str, scratch_file: Callable[[], Path], copy: Path | None = None
+    ) -> None:
+        """With `copy`, the path is only its name."""
         self._scratch_file = scratch_file
         self._pipe: BinaryIO | None = None
         self._owns_pipe = path != STANDARD_INPUT
         self.name = path if self._owns_pipe else "<stdin>"
         self.size = self.position = 0
+        path = os.fspath(copy or path)
         if not self._owns_pipe:
             if sys.stdin is None:
                 raise OSError("standard input is closed")
@@ -63,6 +67,10 @@ class Stream:
             self._pipe = open(path, "rb")  # noqa: SIM115
         self._file = Path(path) if self._pipe is None else scratch_file()
         self._is_compressed = False
+
+    @property
+    def is_pipe(self) -> bool:
+        return self._pipe is not None
 
     def close(self) -> None:
         if self._pipe and self._owns_pipe:

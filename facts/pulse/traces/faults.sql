@@ -26,9 +26,9 @@ SELECT
     coalesce(raw ->> 'delivered_to', '') AS addressee, delivered_at_ns(raw) AS delivered_at
 FROM logged ANTI JOIN fault USING (event) WHERE shape = 'signals';
 
-CREATE TABLE dropped(event BIGINT, reason VARCHAR);
+CREATE TABLE dropped_event(event BIGINT, reason VARCHAR);
 
-INSERT INTO dropped SELECT event, 'foreign' FROM logged WHERE fault = '#foreign';
-INSERT INTO dropped SELECT NULL, 'foreign' FROM detail WHERE fault = '#foreign';
+INSERT INTO dropped_event SELECT event, 'foreign' FROM logged WHERE fault = '#foreign';
+INSERT INTO dropped_event SELECT NULL, 'foreign' FROM detail WHERE fault = '#foreign';
 
 DELETE FROM logged WHERE shape IS NOT NULL OR fault IS NOT NULL;

@@ -1,6 +1,6 @@
 -- The order of events, as facts. A trace is numbered by its first event.
 
-CREATE TABLE ordered AS
+CREATE TABLE sequenced AS
 SELECT
     event, activity, coalesce(time, -1) AS time,
     first_value(event) OVER trace AS trace,

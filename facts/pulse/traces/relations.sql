@@ -18,15 +18,15 @@ CREATE VIEW occurs AS SELECT event, activity, trace_id, coalesce(time, -1) AS ti
 CREATE VIEW rank_on_demand AS
 SELECT event, row_number() OVER (ORDER BY time, seq, event) AS rank FROM logged;
 
-CREATE VIEW phase_event AS SELECT event, activity, trace, position, time FROM ordered;
+CREATE VIEW phase_event AS SELECT event, activity, trace, position, time FROM sequenced;
 
 CREATE VIEW next AS
-SELECT previous, previous_activity, event, activity FROM ordered WHERE position > 1;
+SELECT previous, previous_activity, event, activity FROM sequenced WHERE position > 1;
 
-CREATE VIEW last AS SELECT event, activity, time FROM ordered WHERE is_last;
+CREATE VIEW last AS SELECT event, activity, time FROM sequenced WHERE is_last;
 
 CREATE VIEW trace AS
-SELECT trace, trace_id, activity AS first_activity FROM ordered WHERE position = 1;
+SELECT trace, trace_id, activity AS first_activity FROM sequenced WHERE position = 1;
 
 CREATE VIEW half_ordered AS
 SELECT min(event) AS event, arg_min(activity, event) AS activity
@@ -73,7 +73,7 @@ CREATE VIEW listed_on_demand AS
 SELECT
     mention, trace,
     (position << 24) + (is_emitted::BIGINT << 23) + (mention - event) // 2 AS turn
-FROM mention JOIN ordered USING (event);
+FROM mention JOIN sequenced USING (event);
 
 CREATE VIEW token_trace_on_demand AS
 SELECT mention, event, detail.activity, token, detail.trace_id AS stated, logged.trace_id

@@ -1,7 +1,7 @@
 -- An event that is repeated exactly is dropped, if it has an id, a `seq` or a time to show that it
 -- is a repeat and not a second visit. A hash finds the candidates, and their fields decide.
 
-INSERT INTO dropped
+INSERT INTO dropped_event
 WITH suspect AS (
     SELECT hash(activity, trace_id, event_id, seq, time) AS digest
     FROM logged

@@ -1,4 +1,4 @@
-"""The commands and their options."""
+"""The commands that give verdicts. Each imports its work late, so that the others start quickly."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -6,39 +6,20 @@ from typing import Any
 
 import click
 
-from ..checking.check import check, is_ok
-from ..checking.derive import derive
-from ..checking.rulebook import test_titles
 from ..errors import ManifestError, UsageError
-from ..reporting.finding_text import finding_lines
-from ..reporting.graphs import GRAPH_FORMATS
-from ..reporting.json_report import dumps, report_as_json
-from ..reporting.text import report_lines
-from ..results import Finding, Report
+from ..results import Report
 from . import options as shared
-from .output import Exit, palette, write, write_bytes
+from .output import Exit, palette, show, write, write_bytes
 
 # A log can have a million faults, and its text report counts and groups them before any example.
 _AUDIT_EXAMPLES = {"text": 5, "json": 100}
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
-@click.version_option(package_name="pulse-rules", prog_name="pulse-rules")
-def pulse_rules() -> None:
-    """Prove or refute that PULSE loops are sound.
-
-    \b
-    Exit status: 0 nothing failed, 1 something failed,
-    2 wrong usage or unreadable input, 3 a fault in pulse-rules.
-
-    Example: pulse-rules check loops/
-    """
-
-
-@pulse_rules.command("check")
-@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.command("check")
+@click.argument("paths", nargs=-1, metavar="PATH...")
 @shared.manifests("More loops and choreographies to check these with, but not to report on")
-@shared.report_format
+@shared.db("What to check or, if there is a PATH, more to check it with")
+@shared.form("text", "json")
 @shared.explain
 @shared.strict
 @shared.max_findings
@@ -51,6 +32,7 @@ def pulse_rules() -> None:
     help="Read a set of thousands of files in this many processes.",
 )
 @shared.tokens
+@shared.rules
 @shared.schema_path
 @shared.engine
 def check_command(paths: tuple[str, ...], form: str, **options: Any) -> Exit:
@@ -61,13 +43,19 @@ def check_command(paths: tuple[str, ...], form: str, **options: Any) -> Exit:
 
     Example: pulse-rules check loops/ --explain
     """
-    report = check(paths, **options)
+    from ..checking.check import check
+    from ..checking.rulebook import test_titles
+    from ..reporting.text import report_lines
+
+    shared.require_input(paths, options, "PATH...")
+    report = check(*paths, **options)
     return _deliver(report, form, lambda: report_lines(report, test_titles(), palette()))
 
 
-@pulse_rules.command("audit")
-@click.argument("traces", nargs=-1, required=True, metavar="TRACE...")
+@click.command("audit")
+@click.argument("traces", nargs=-1, metavar="TRACE...")
 @shared.manifests("The loops")
+@shared.db("More loops and, if there is no TRACE, the traces")
 @click.option(
     "--as-of",
     metavar="TIME",
@@ -82,7 +70,7 @@ def check_command(paths: tuple[str, ...], form: str, **options: Any) -> Exit:
     "--emit-violations", metavar="FILE", help="Write every violation there, as CloudEvents."
 )
 @click.option("--memory-limit", metavar="SIZE", help="Spill to disk past this, as in 512MB.")
-@shared.report_format
+@shared.form("text", "json")
 @shared.explain
 @shared.strict
 @click.option(
@@ -93,6 +81,7 @@ def check_command(paths: tuple[str, ...], form: str, **options: Any) -> Exit:
     help="Show this many findings of each rule; 0 shows all.",
 )
 @shared.tokens
+@shared.rules
 @shared.schema_path
 @shared.engine
 def audit_command(
@@ -109,6 +98,7 @@ def audit_command(
     from ..reporting.audit_text import audit_lines
     from .progress import progress_bar
 
+    shared.require_input(traces, options, "TRACE...")
     if options["emit_violations"] == "-":
         raise UsageError("--emit-violations needs a file, since the report takes standard output")
     shown = _AUDIT_EXAMPLES[form] if max_findings is None else max_findings
@@ -117,7 +107,7 @@ def audit_command(
     return _deliver(report, form, lambda: audit_lines(report, palette()))
 
 
-@pulse_rules.command("compat")
+@click.command("compat")
 @click.argument("sides", nargs=-1, required=True, metavar="OLD NEW | --against GIT_REF PATH...")
 @click.option(
     "--against",
@@ -125,17 +115,19 @@ def audit_command(
     help="Compare each loop under the paths with what it was at this commit.",
 )
 @shared.manifests("Where to look up LOOP@VERSION, and the loops that a change may break")
+@shared.db("More of the same")
 @click.option(
     "--old-tokens",
     multiple=True,
     metavar="FILE",
     help="A registry of vendor tokens as they were. May be repeated.",
 )
-@shared.report_format
+@shared.form("text", "json")
 @shared.explain
 @shared.strict
 @shared.max_findings
 @shared.tokens
+@shared.rules
 @shared.schema_path
 @shared.engine
 def compat_command(sides: tuple[str, ...], against: str | None, form: str, **options: Any) -> Exit:
@@ -158,20 +150,16 @@ def compat_command(sides: tuple[str, ...], against: str | None, form: str, **opt
         try:
             report = compat(*sides, **options)
         except ManifestError as error:
-            _show(error.findings)
+            show(error.findings)
             raise UsageError("no verdict: a manifest that fails T01 or T13 has no graph") from None
     status = _deliver(report, form, lambda: compat_lines(report, palette()))
     lacks_verdict = any(finding.test in ("T01", "T13") for finding in report.findings)
     return Exit.BAD_INPUT if lacks_verdict else status
 
 
-def _show(findings: Iterable[Finding]) -> None:
-    """On standard error, for a command whose output is not a report."""
-    for finding in findings:
-        click.echo("\n".join([*finding_lines(finding, palette()), ""]), err=True)
-
-
 def _deliver(report: Report, form: str, text: Callable[[], Iterable[str]]) -> Exit:
+    from ..reporting.json_report import dumps, report_as_json
+
     if form == "json":
         write_bytes(dumps(report_as_json(report)))
     else:
@@ -181,17 +169,12 @@ def _deliver(report: Report, form: str, text: Callable[[], Iterable[str]]) -> Ex
     return Exit.OK if report.ok else Exit.FAILED
 
 
-@pulse_rules.command("derive")
+@click.command("derive")
 @click.argument("loop")
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(list(GRAPH_FORMATS)),
-    default="text",
-    help="The graph's form.",
-)
+@shared.form("text", "json", "dot", "mermaid")
 @shared.manifests("The loops around it")
 @shared.tokens
+@shared.rules
 @shared.schema_path
 @shared.engine
 def derive_command(loop: str, form: str, **options: Any) -> Exit:
@@ -201,16 +184,21 @@ def derive_command(loop: str, form: str, **options: Any) -> Exit:
 
     Example: pulse-rules derive loops/triage.pulse.json --format mermaid
     """
+    from ..checking.check import is_ok
+    from ..checking.derive import derive
+    from ..reporting.graphs import GRAPH_FORMATS
+
     try:
         derived = derive(loop, **options)
     except ManifestError as error:
-        _show(error.findings)
+        show(error.findings)
         return Exit.FAILED
+    show(derived.findings)
     write(GRAPH_FORMATS[form](derived))
-    return Exit.OK
+    return Exit.OK if is_ok(derived.findings, strict=False) else Exit.FAILED
 
 
-@pulse_rules.command("project")
+@click.command("project")
 @click.argument("choreography")
 @click.option("--participant", metavar="ID", show_default="everyone", help="Whose part to print.")
 @click.option(
@@ -222,6 +210,7 @@ def derive_command(loop: str, form: str, **options: Any) -> Exit:
 )
 @shared.manifests("The loops, and what it inlines; by default, the files beside it")
 @shared.tokens
+@shared.rules
 @shared.engine
 def project_command(choreography: str, participant: str | None, form: str, **options: Any) -> Exit:
     """Print a participant's obligations, and the connections that would meet them.
@@ -230,15 +219,19 @@ def project_command(choreography: str, participant: str | None, form: str, **opt
 
     Example: pulse-rules project loops/checkout.choreography.json --participant acme.seller
     """
+    from ..checking.check import is_ok
     from ..checking.project import project, projection_of
     from ..reporting.projections import PROJECTION_FORMATS
 
     try:
         whole = project(choreography, **options)
     except ManifestError as error:
-        _show(error.findings)
+        show(error.findings)
         return Exit.FAILED
     chosen = None if participant is None else projection_of(whole, participant)
-    _show(whole.findings)
+    show(whole.findings)
     write(PROJECTION_FORMATS[form](whole, chosen))
     return Exit.OK if is_ok(whole.findings, strict=False) else Exit.FAILED
+
+
+COMMANDS = (check_command, audit_command, compat_command, derive_command, project_command)

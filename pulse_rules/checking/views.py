@@ -1,0 +1,57 @@
+"""How a model's numbers and facts look to a person: as names, and as places in files."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Literal, NamedTuple, TypeAlias
+
+from ..datalog.printing import show_value
+from ..datalog.program import Program
+from ..datalog.proofs import Fact
+from ..datalog.syntax import Value
+from ..lowering.corpus import Corpus
+from ..lowering.documents import Entry
+from ..results import Location, full_name
+from .rulebook import SUBJECT_TYPE
+from .wording import Namer
+
+
+class Stray(NamedTuple):
+    """A loop that events name, and that has no manifest. Its path is where it was first seen."""
+
+    id: str | None
+    version: str | None
+    path: str
+    kind: Literal["loop"] = "loop"
+
+    @property
+    def name(self) -> str:
+        return full_name(self.id or "an unnamed loop", self.version)
+
+
+class View:
+    def __init__(self, program: Program, corpus: Corpus, strays: Mapping[int, Stray] = {}) -> None:
+        self._program, self._corpus, self._strays = program, corpus, strays
+        self.values = Namer(program, {SUBJECT_TYPE: lambda number: self.subject(number).name})
+
+    def subject(self, number: object) -> Entry | Stray:
+        assert isinstance(number, int)
+        return self._strays.get(number) or self._corpus.entries[number]
+
+    def spell(self, relation: str, row: Iterable[Value | None]) -> str:
+        """A fact as text. None stands for any value."""
+        cells = (
+            "_" if value is None else show_value(self.values.shown(value, column.type))
+            for value, column in zip(row, self._program.relations[relation].columns, strict=True)
+        )
+        return f"{relation.partition('@')[0]}({', '.join(cells)})"
+
+    def locate(self, fact: Fact) -> Location | None:
+        """Where an input fact was written."""
+        return self._corpus.locate(*fact) if fact.relation in self._corpus.facts else None
+
+    def locate_subject(self, number: object) -> Location:
+        subject = self.subject(number)
+        return Location(subject.path) if isinstance(subject, Stray) else subject.document.locate()
+
+
+ViewOf: TypeAlias = Callable[[Iterable[Fact]], View]
+"""Gives a view of these facts. It takes them all at once, since it may have to read a log."""

@@ -1,0 +1,88 @@
+"""The commands for those who read and write rules."""
+
+from typing import Any
+
+import click
+
+from . import options as shared
+from .output import Exit, palette, write, write_bytes
+
+
+@click.command("test")
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@shared.form("text", "json")
+@click.option("--strict", is_flag=True, help="Fail if some rule never fires.")
+@shared.tokens
+@shared.rules
+@shared.engine
+def test_command(paths: tuple[str, ...], form: str, **options: Any) -> Exit:
+    """Run the example cases of your own rules, and name the rules that never fire.
+
+    The cases for NAME.dl are in NAME.test.yaml beside it. Each PATH is either file, or a folder.
+
+    Example: pulse-rules test house-rules/
+    """
+    from ..querying.rule_tests import run_rule_tests
+    from ..reporting.json_report import dumps, rule_tests_as_json
+    from ..reporting.query_text import rule_test_lines
+
+    report = run_rule_tests(*paths, **options)
+    if form == "json":
+        write_bytes(dumps(rule_tests_as_json(report)))
+    else:
+        write(rule_test_lines(report, palette()))
+    return Exit.OK if report.ok else Exit.FAILED
+
+
+@click.command("rules")
+@click.argument("name", required=False)
+@shared.form("text", "json")
+@shared.rules
+def rules_command(name: str | None, form: str, rules: tuple[str, ...]) -> Exit:
+    """List the rules, or show one with its reason, its text and an example.
+
+    NAME is a rule, or a test such as T16.
+
+    Example: pulse-rules rules linear-token-lost
+    """
+    from ..querying.catalogue import open_catalogue
+    from ..reporting.catalogue_text import rule_as_json, rule_index, rule_lines
+    from ..reporting.json_report import dumps
+
+    catalogue = open_catalogue(rules)
+    entries = catalogue.rules() if name is None else catalogue.rules_named(name)
+    if form == "json":
+        write_bytes(dumps(list(map(rule_as_json, entries))))
+    else:
+        write(rule_index(entries) if name is None else rule_lines(entries, palette()))
+    return Exit.OK
+
+
+@click.command("relations")
+@click.argument("name", required=False)
+@click.option("--all", "everything", is_flag=True, help="Also list those that may change.")
+@shared.form("text", "json")
+@shared.rules
+def relations_command(
+    name: str | None, everything: bool, form: str, rules: tuple[str, ...]
+) -> Exit:
+    """List the relations that queries and rules can read, or show one's columns.
+
+    Example: pulse-rules relations connection
+    """
+    from ..querying.catalogue import open_catalogue
+    from ..reporting.catalogue_text import relation_as_json, relation_index, relation_lines
+    from ..reporting.json_report import dumps
+
+    catalogue = open_catalogue(rules)
+    entries = (
+        catalogue.relations(everything=everything) if name is None else [catalogue.relation(name)]
+    )
+    if form == "json":
+        write_bytes(dumps(list(map(relation_as_json, entries))))
+    else:
+        write(relation_index(entries) if name is None else relation_lines(entries[0], palette()))
+    return Exit.OK
+
+
+COMMANDS = (test_command, rules_command, relations_command)

@@ -1,0 +1,1 @@
+"""SQL, goals and explanations over the facts; `load`; users' rule tests; the catalogue."""

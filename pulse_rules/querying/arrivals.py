@@ -1,0 +1,158 @@
+"""Reads the files that a load is given, and works out what the database should then hold."""
+
+import os
+import shutil
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
+from hashlib import file_digest, sha256
+from pathlib import Path
+from typing import Any, Literal
+
+from ..checking.rulebook import load_rulebook
+from ..datalog.store import Store, connect
+from ..errors import InputError
+from ..lowering.documents import Entry
+from ..lowering.names import as_text
+from ..reading.discovery import Found
+from ..reading.documents import open_source
+from ..reading.inputs import Finder, Item, Target, read_target
+from ..reading.source import Source
+from ..results import full_name
+from ..storing.stored import File
+from ..traces.container import TOO_LONG
+from ..traces.pulse_database import take_snapshot
+from ..traces.python_values import PythonValues
+from ..traces.scratch import Scratch
+from ..traces.sources import SQLITE_MAGIC, Sources, TraceFile, unreadable
+from .gathering import Gathered
+
+
+class Arrivals:
+    """A file that cannot be read is an error, and is left out, so that its stored version stays."""
+
+    def __init__(self, folder: str, scratch: Scratch) -> None:
+        self._folder, self._scratch = folder, scratch
+        self._finder = Finder()
+        self.files: list[File] = []
+        self.errors: list[InputError] = []
+        self.passed_over = 0
+
+    def add(self, inputs: Gathered, rules: Iterable[Source]) -> None:
+        for target in self._finder.find(inputs.documents):
+            try:
+                self._add_document(target)
+            except InputError as error:
+                self.errors.append(error)
+        if inputs.traces:
+            with closing(connect(0)) as connection:
+                for trace in inputs.traces:
+                    self._add_trace(trace, Store(load_rulebook().program, connection))
+        if inputs.events:
+            self._add_events(inputs.events)
+        for source in rules:
+            self._add_text(source, "rules", True, {"": source.data})
+
+    def _add_document(self, target: Target) -> None:
+        if isinstance(target, Found) and target.source is None:
+            target = target._replace(source=open_source(target.path))
+        found = read_target(target)
+        items = [each for each in found if isinstance(each, Item)]
+        self.passed_over += not found
+        if len(items) < len(found):
+            self.errors += (each for each in found if isinstance(each, InputError))
+        elif items:
+            source = items[0].document.source
+            parts = {"": source.data, **dict(_payload_schemas(items))}
+            entry = Entry.of(items[0])
+            name = full_name(entry.id, entry.version) if entry.id and len(items) == 1 else ""
+            self._add_text(
+                source, "document", not isinstance(target, Found) or target.insist, parts, name
+            )
+
+    def _add_text(
+        self,
+        source: Source,
+        role: Literal["document", "rules"],
+        insist: bool,
+        parts: Mapping[str, bytes],
+        name: str = "",
+    ) -> None:
+        digest = sha256(b"".join(sha256(data).digest() for data in parts.values())).hexdigest()
+        key, path = self._names(source.path, name or digest[:12])
+        self.files.append(File(key, path, role, insist, digest, parts))
+
+    def _add_trace(self, trace: TraceFile, store: Store) -> None:
+        trial = Sources(store, self._scratch)
+        trial.add_file(trace)
+        self.errors += trial.errors
+        self.passed_over += trial.passed_over
+        if trial.containers:
+            try:
+                copy = trace.copy or self._copy_of(Path(trace.found.path))
+                self._keep_trace(trace.name or trace.found.path, copy)
+            except (OSError, sqlite3.Error) as error:
+                self.errors.append(unreadable(trace.found.path, error))
+
+    def _add_events(self, events: Iterable[Mapping[str, Any]]) -> None:
+        with (copy := self._scratch.file()).open("wb") as file:
+            for batch in PythonValues("<events>", events).batches():
+                file.write(batch.text.replace(TOO_LONG, b"?") + b"\n")
+        self._keep_trace("<events>", copy)
+
+    def _keep_trace(self, path: str, copy: Path) -> None:
+        with copy.open("rb") as file:
+            digest = file_digest(file, "sha256").hexdigest()
+        self.files.append(File(*self._names(path, digest[:12]), "trace", True, digest, copy=copy))
+
+    def _copy_of(self, path: Path) -> Path:
+        """A log may grow while it is loaded, and its stored bytes must be those that were read."""
+        with path.open("rb") as file:
+            is_database = file.read(len(SQLITE_MAGIC)) == SQLITE_MAGIC
+        if is_database:
+            take_snapshot(path.resolve(), copy := self._scratch.file(), self._scratch.file)
+            return copy
+        return shutil.copyfile(path, self._scratch.file())
+
+    def _names(self, path: str, fallback: str) -> tuple[str, str]:
+        """Its key and its path. What came from no file goes by its id, or else by its contents."""
+        if not os.path.isfile(path):
+            return (f"<{as_text(fallback)}>",) * 2
+        key = os.path.relpath(os.path.realpath(path), self._folder).replace(os.sep, "/")
+        return as_text(key), as_text(path)
+
+
+def _payload_schemas(items: Iterable[Item]) -> Iterator[tuple[str, bytes]]:
+    """One that cannot be read is reported when its registry is."""
+    for item in items:
+        tokens = item.value["tokens"] if item.kind == "registry" else None
+        for entry in tokens.values() if isinstance(tokens, dict) else ():
+            if isinstance(entry, dict) and isinstance(name := entry.get("payload_schema"), str):
+                with suppress(InputError):
+                    yield name, open_source(str(item.document.source.beside(name))).data
+
+
+def merged(before: Sequence[File], arrivals: Sequence[File], folder: str) -> list[File]:
+    """A file replaces its earlier self. Contents that are there under another name add nothing."""
+    new = {file.key: file for file in arrivals}
+    after = {
+        file.key: file
+        if file.key not in new or new[file.key].digest == file.digest
+        else new[file.key]
+        for file in before
+    }
+    holders = {file.digest: file.key for file in after.values()}
+    paths = {file.path for file in after.values()}
+    for file in new.values():
+        if file.key in after:
+            continue
+        if (holder := holders.get(file.digest)) is not None:
+            has_moved = holder not in new and not os.path.exists(os.path.join(folder, holder))
+            if not has_moved or file.key.startswith("<"):
+                continue
+            paths.discard(after.pop(holder).path)
+        # Two files may have been given by one path from different folders.
+        after[file.key] = file._replace(path=file.key) if file.path in paths else file
+        holders[file.digest] = file.key
+        paths.add(after[file.key].path)
+    return list(after.values())

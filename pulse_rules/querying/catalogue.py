@@ -1,0 +1,161 @@
+"""Describes the rules and relations, from the comments in their `.dl` files."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import takewhile
+from textwrap import dedent
+from typing import NamedTuple
+
+from ..checking.natural import Natural, public_names, vocabulary
+from ..checking.own_rules import with_own_rules
+from ..checking.rulebook import FindingKind, Rulebook, listed, load_rulebook
+from ..datalog.errors import Position
+from ..datalog.syntax import Rule
+from ..errors import UsageError, did_you_mean
+from ..reading.rule_files import Paths, cases_beside, read_rules
+from ..reading.source import Source
+from ..resources import DATA
+from .case_files import read_cases
+
+EXAMPLES = "rules/pulse/examples.yaml"
+
+_COLUMN_NOTE = re.compile(r"(\w+): \w+,?\s+% (.*)")
+_WHERE_WRITTEN = re.compile(r" At [^`.]*(`[^`]*`[^`.]*)*\.$")
+
+
+class Clause(NamedTuple):
+    position: Position
+    text: str
+    """With its annotations, as it is laid out in its file."""
+
+
+class ColumnEntry(NamedTuple):
+    name: str
+    type: str
+    note: str
+
+
+class RelationEntry(NamedTuple):
+    name: str
+    is_public: bool
+    description: str
+    columns: tuple[ColumnEntry, ...]
+    clauses: tuple[Clause, ...]
+    """Empty for an input."""
+
+
+class RuleEntry(NamedTuple):
+    kind: FindingKind
+    reason: str
+    clauses: tuple[Clause, ...]
+    example: str
+    """Input that makes it fire, as YAML. Empty for a user's rule that no case fires."""
+
+
+def open_catalogue(rules: Paths = ()) -> "Catalogue":
+    own = read_rules(rules)
+    return Catalogue(with_own_rules(load_rulebook(), own), own)
+
+
+class Catalogue:
+    def __init__(self, rulebook: Rulebook, own: Sequence[Source] = ()) -> None:
+        self._rulebook = rulebook
+        self._own: Mapping[str, Source] = {source.path: source for source in own}
+        self._naturals = vocabulary(rulebook.program)
+        self._public = public_names(rulebook.program)
+        self._notes = {row[0]: row[1] for row in listed(rulebook.program, "column_note")}
+
+    def relations(self, *, everything: bool = False) -> list[RelationEntry]:
+        others = sorted(self._naturals.keys() - self._public) if everything else []
+        return [self.relation(name) for name in (*self._public, *others)]
+
+    def relation(self, name: str) -> RelationEntry:
+        if (natural := self._naturals.get(name)) is None:
+            raise UsageError(f"there is no relation `{name}`{did_you_mean(name, self._public)}")
+        description = _WHERE_WRITTEN.sub("", self._comment_above(self._start_of(natural)))
+        columns = tuple(self._columns(natural))
+        return RelationEntry(
+            name, name in self._public, description, columns, self._clauses(natural.source.name)
+        )
+
+    def rules(self) -> list[RuleEntry]:
+        """The numbered tests in order, then the rest as they are written, then the user's."""
+        ours = sorted(self._rulebook.kinds.items(), key=lambda item: _rank(item[1]))
+        return [self._rule(*item) for item in (*ours, *self._rulebook.own_kinds.items())]
+
+    def rules_named(self, name: str) -> list[RuleEntry]:
+        """One rule, or all those of a test."""
+        entries, wanted = self.rules(), name.replace("_", "-").lower()
+        found = [e for e in entries if e.kind.rule == wanted]
+        if found := found or [e for e in entries if e.kind.test.lower() == wanted]:
+            return found
+        hint = did_you_mean(wanted, [entry.kind.rule for entry in entries])
+        raise UsageError(f"there is no rule or test `{name}`{hint}")
+
+    def _clauses(self, relation: str) -> tuple[Clause, ...]:
+        program = self._rulebook.program
+        rules = program.rules_for(relation) if relation in program.stratum_of else []
+        return tuple(Clause(rule.position, self._text_of(rule)) for rule in rules if rule.text)
+
+    def _rule(self, relation: str, kind: FindingKind) -> RuleEntry:
+        starts = map(_start_of_rule, self._rulebook.program.rules_for(relation))
+        reason = next(filter(None, map(self._comment_above, starts)), "")
+        clauses = self._clauses(relation)
+        if relation in self._rulebook.kinds:
+            return RuleEntry(kind, reason, clauses, _examples().get(kind.rule, ""))
+        cases = (
+            case for path in cases_beside(clauses[0].position.path) for case in read_cases(path)
+        )
+        firing = (case for case in cases if any(e.rule == kind.rule for e in case.expected))
+        return RuleEntry(kind, reason, clauses, next((dedent(case.text) for case in firing), ""))
+
+    def _columns(self, natural: Natural) -> Iterator[ColumnEntry]:
+        path, line, _ = natural.source.position
+        lines = self._lines(path)[line - 1 :]
+        is_long = re.fullmatch(r"\s*\.(input|decl) \w+\(\s*", lines[0]) is not None
+        inside = takewhile(lambda text: not text.lstrip().startswith(")"), lines) if is_long else ()
+        notes = self._notes | dict(_COLUMN_NOTE.findall("\n".join(inside)))
+        return (ColumnEntry(name, type_, notes.get(name, "")) for name, type_ in natural.columns)
+
+    def _start_of(self, natural: Natural) -> Position:
+        """A relation with no declaration starts at its first rule's annotations."""
+        program, source = self._rulebook.program, natural.source
+        rules = [] if source.is_input else program.rules_for(source.name)
+        starts = (_start_of_rule(rule) for rule in rules if rule.position == source.position)
+        return next(starts, source.position)
+
+    def _text_of(self, rule: Rule) -> str:
+        first, last = _start_of_rule(rule).line, rule.position.line + rule.text.count("\n")
+        return dedent("\n".join(self._lines(rule.position.path)[first - 1 : last]))
+
+    def _comment_above(self, position: Position) -> str:
+        """Declarations that stand together share the comment above the first."""
+        above = self._lines(position.path)[: position.line - 1]
+        while above and above[-1].startswith((".input", ".decl")):
+            above.pop()
+        comment = list(takewhile(lambda line: line.lstrip().startswith("%"), reversed(above)))
+        return " ".join(" ".join(line.strip().lstrip("%") for line in reversed(comment)).split())
+
+    def _lines(self, path: str) -> list[str]:
+        return (self._own[path].text if path in self._own else _bundled(path)).split("\n")
+
+
+@cache
+def _bundled(path: str) -> str:
+    return (DATA / path).read_text("utf-8")
+
+
+@cache
+def _examples() -> dict[str, str]:
+    """By rule. Each is a document of one YAML stream, and its first line names its rule."""
+    documents = (text.partition("\n") for text in _bundled(EXAMPLES).split("\n--- # ")[1:])
+    return {rule: text.rstrip() for rule, _, text in documents}
+
+
+def _start_of_rule(rule: Rule) -> Position:
+    return min([rule.position, *(annotation.position for annotation in rule.annotations)])
+
+
+def _rank(kind: FindingKind) -> tuple[bool, bool, str]:
+    return not kind.test.startswith("T"), kind.test == "lint", kind.test

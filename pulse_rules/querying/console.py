@@ -1,0 +1,127 @@
+"""Runs users' SQL, in a connection that gains each relation when a query first names it."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import duckdb
+
+from ..errors import SqlError, UsageError, did_you_mean
+from ..storing.database import connect_to, open_database
+from .request import Gaps, Request
+
+if TYPE_CHECKING:
+    from .tables import Tables
+
+_MISSING_TABLE = re.compile(r"Table with name \"?(.+?)\"? does not exist")
+_LISTS_TABLES = re.compile(
+    r"^\s*(show\s+(all\b|tables\b)|describe\s*;?\s*$)"
+    r"|\b(information_schema|duckdb_(tables|columns)|sqlite_master|show_tables)\b",
+    re.IGNORECASE,
+)
+_PLAIN_TYPES = re.compile(r"varchar|boolean|double|u?(tiny|small|big|huge)?int(eger)?")
+_RECEIPTS = (["Count"], ["Success"])
+_NESTED_TYPES = ("list", "array", "struct", "map")
+
+
+class Table(NamedTuple):
+    """Each cell is a value that JSON has."""
+
+    columns: list[str]
+    rows: list[tuple[Any, ...]]
+
+
+class Console:
+    def __init__(self, request: Request, cleanup: ExitStack) -> None:
+        self._request, self._cleanup = request, cleanup
+        self._copied: set[str] = set()
+        self.gaps = Gaps()
+        if request.only_db is None:
+            self._connection = cleanup.enter_context(connect_to())
+            _ = self._tables
+        else:
+            self._connection = cleanup.enter_context(open_database(request.only_db))
+        self._connection.execute("SET python_enable_replacements = false")
+
+    def run(self, script: str) -> Iterator[Table]:
+        """The result of each statement that has one."""
+        try:
+            script.encode()
+            for statement in self._connection.extract_statements(script):
+                table = self._run(statement.query)
+                is_select = statement.type == duckdb.StatementType.SELECT
+                if table is not None and (is_select or table.columns not in _RECEIPTS):
+                    yield table
+        except UnicodeEncodeError:
+            raise UsageError("the query is not UTF-8 text") from None
+        except duckdb.Error as error:
+            raise SqlError(str(error).strip()) from None
+        except RuntimeError as error:
+            # This is how DuckDB reports Ctrl-C during a query.
+            if isinstance(error.__cause__, KeyboardInterrupt):
+                raise KeyboardInterrupt from None
+            raise
+
+    def table_names(self) -> list[str]:
+        if self._request.only_db is None:
+            return self._tables.public
+        return [name for (name,) in self._connection.execute("SHOW TABLES").fetchall()]
+
+    @cached_property
+    def _tables(self) -> Tables:
+        from .inquiry import open_inquiry
+        from .tables import Tables
+
+        inquiry, self.gaps = self._cleanup.enter_context(open_inquiry(self._request))
+        return Tables(inquiry)
+
+    def _run(self, statement: str) -> Table | None:
+        if self._request.only_db is None and _LISTS_TABLES.search(statement):
+            for name in self._tables.public:
+                self._copy(name)
+        while True:
+            try:
+                result = self._connection.sql(statement)
+                return None if result is None else _fetch(result)
+            except duckdb.CatalogException as error:
+                if (missing := _MISSING_TABLE.search(str(error))) is None:
+                    raise
+                if (name := missing[1].lower()) not in self._tables.known:
+                    hint = did_you_mean(name, self._tables.public)
+                    cause = str(error).partition("\n")[0].removesuffix("!")
+                    raise SqlError(cause + (hint or "; `relations` lists those that do")) from None
+                if not self._copy(name):
+                    raise
+
+    def _copy(self, name: str) -> bool:
+        if name in self._copied:
+            return False
+        self._tables.copy(name, self._connection, temporary=self._request.only_db is not None)
+        self._copied.add(name)
+        return True
+
+
+def _fetch(result: duckdb.DuckDBPyRelation) -> Table:
+    """DuckDB spells every other type as text, since Python's own may need further packages."""
+    kinds = [each.id for each in result.types]
+    casts = (_cast(f"#{number}", kind) for number, kind in enumerate(kinds, 1))
+    rows = result.project(", ".join(casts)).fetchall()
+    if nested := {index for index, kind in enumerate(kinds) if kind in _NESTED_TYPES}:
+        rows = [
+            tuple(json.loads(cell) if cell and i in nested else cell for i, cell in enumerate(row))
+            for row in rows
+        ]
+    return Table(result.columns, rows)
+
+
+def _cast(column: str, kind: str) -> str:
+    if kind in _NESTED_TYPES:
+        return f"to_json({column})::VARCHAR"
+    if kind in ("decimal", "float"):
+        return f"{column}::VARCHAR::DOUBLE"
+    return column if _PLAIN_TYPES.fullmatch(kind) else f"{column}::VARCHAR"

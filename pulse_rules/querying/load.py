@@ -1,0 +1,144 @@
+"""`load`: puts files in a database, with the relations that follow from them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence, Set
+from contextlib import ExitStack, suppress
+from typing import TYPE_CHECKING
+
+from ..checking.findings import input_findings
+from ..checking.own_rules import rule_errors
+from ..datalog.engines import Engine
+from ..datalog.sql import quote
+from ..errors import UsageError
+from ..query_results import Loaded
+from ..reading.inputs import Input
+from ..reading.rule_files import Paths, read_rules
+from ..storing.stored import File, as_input, folder_of
+from .request import Gaps
+
+if TYPE_CHECKING:
+    from ..storing.database import Connection
+    from ..traces.scratch import Scratch
+
+_MOST_FINDINGS = 100
+
+
+@rule_errors()
+def load(
+    *sources: Input,
+    db: str | os.PathLike[str],
+    tokens: Input = (),
+    rules: Paths = (),
+    replace: bool = False,
+    engine: Engine = "duckdb",
+) -> Loaded:
+    """Add manifests, choreographies and traces to a DuckDB file, all at once or not at all.
+
+    Args:
+        sources: files, folders, globs, dicts or lists. With none, the tables are derived again.
+        db: the file. It is made if it does not exist.
+        rules: rules of your own. They are stored too, and apply wherever the database is used.
+        replace: forget every file that was loaded before.
+
+    Raises:
+        UsageError: if there is nothing to load, or `db` is locked, newer or not ours.
+        InputError: if a rule cannot be used. Any other fault is in `Loaded.findings`.
+    """
+    # Imported late, because they need DuckDB and a plain `check` loads that while it waits.
+    from ..storing.contents import read_files
+    from ..storing.database import create_database, database_errors, open_database
+    from ..traces.scratch import Scratch
+    from .arrivals import Arrivals, merged
+    from .gathering import gather
+
+    path, is_refresh = os.fspath(db), not (sources or tokens or rules or replace)
+    with ExitStack() as cleanup:
+        scratch = Scratch(cleanup)
+        arrivals = Arrivals(folder_of(db), scratch)
+        arrivals.add(gather([tokens, sources], scratch, [path]), read_rules(rules))
+        if arrivals.errors and (replace or not (arrivals.files or os.path.exists(path))):
+            raise arrivals.errors[0]
+        if not (arrivals.files or arrivals.errors or is_refresh):
+            raise UsageError("nothing to load: found no manifest, choreography, trace or rule")
+        undo = cleanup.enter_context(ExitStack())
+        if not is_refresh and create_database(db):
+            undo.callback(_remove, path)
+        with open_database(db, to_write=True) as connection, database_errors(path):
+            before = read_files(connection, None if replace else scratch)
+            after = merged([] if replace else before, arrivals.files, folder_of(db))
+            gaps = Gaps()
+            if is_refresh or _index(after) != _index(before):
+                gaps = _store(connection, db, before, after, engine, scratch)
+            undo.pop_all()
+            sizes = [_size(connection, name) for name in ("loop", "choreography", "event")]
+    old, new = _index(before), _index(after)
+    changed = {file.path for file in after if old.get(file.key) != file.digest}
+    news = {file.path for file in after} if is_refresh else changed
+    errors = [each for each in gaps.errors if _is_in(each.location.path, news)]
+    return Loaded(
+        tuple(file.path for file in after if file.key not in old),
+        tuple(file.path for file in after if file.key in old and file.path in changed),
+        tuple(f.path for f in arrivals.files if old.get(f.key) == f.digest or f.key not in new),
+        tuple(file.path for file in before if file.key not in new),
+        arrivals.passed_over,
+        tuple(input_findings([*arrivals.errors, *errors], _MOST_FINDINGS)),
+        tuple(path for path in gaps.refused if _is_in(path, news)),
+        *sizes,
+    )
+
+
+def _store(
+    connection: Connection,
+    db: str | os.PathLike[str],
+    before: Sequence[File],
+    after: Sequence[File],
+    engine: Engine,
+    scratch: Scratch,
+) -> Gaps:
+    from ..storing.contents import write_files
+    from ..storing.database import stored_schema
+    from .gathering import Gathered
+    from .inquiry import Inquiry, Rules
+    from .tables import Tables
+
+    stored, inputs = as_input(after, db), Gathered()
+    inputs.add_stored(stored)
+    inquiry = Inquiry(inputs, (), Rules.of(read_rules((), stored.rules)), engine, scratch)
+    tables, made = Tables(inquiry), f"{stored_schema(connection)}.made"
+
+    # Closing the connection takes back a transaction that was not committed.
+    connection.begin()
+    write_files(connection, before, after)
+    for (name,) in connection.execute(f"DELETE FROM {made} RETURNING name").fetchall():
+        connection.execute(f"DROP TABLE IF EXISTS {quote(name)}")
+    others = {name.lower() for (name,) in connection.execute("SHOW TABLES").fetchall()}
+    for name in tables.public:
+        if name in others:
+            raise UsageError(f"{os.fspath(db)} has a table `{name}` of your own; rename it first")
+        tables.copy(name, connection)
+    connection.execute(f"INSERT INTO {made} SELECT unnest($1)", [tables.public])
+    gaps = inquiry.gaps()
+    connection.commit()
+    return gaps
+
+
+def _is_in(path: str, files: Set[str]) -> bool:
+    """A manifest in an os-pulse database is at FILE#LOOP."""
+    return path in files or path.rpartition("#")[0] in files
+
+
+def _index(files: Sequence[File]) -> dict[str, str]:
+    return {file.key: file.digest for file in files}
+
+
+def _size(connection: Connection, table: str) -> int:
+    if (table,) not in connection.execute("SHOW TABLES").fetchall():
+        return 0
+    return int(connection.execute(f"SELECT count(*) FROM {table}").fetchall()[0][0])
+
+
+def _remove(path: str) -> None:
+    with suppress(OSError):
+        os.remove(os.path.realpath(path))

@@ -1,0 +1,55 @@
+"""Finds and reads users' own rule files."""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import TypeAlias
+
+from ..errors import InputError, UsageError
+from .discovery import Found, Search
+from .documents import open_source
+from .source import Source
+
+Paths: TypeAlias = str | os.PathLike[str] | Iterable["Paths"]
+"""A file, a folder, a glob, or a list of these."""
+
+RULE_SUFFIX = ".dl"
+TEST_SUFFIXES = (".test.yaml", ".test.yml", ".test.json")
+
+
+def is_rule_file(name: str) -> bool:
+    return name.lower().endswith(RULE_SUFFIX)
+
+
+def is_test_file(name: str) -> bool:
+    return name.lower().endswith(TEST_SUFFIXES)
+
+
+def cases_beside(rule_file: str) -> list[str]:
+    stem = rule_file[: -len(RULE_SUFFIX)]
+    return [stem + suffix for suffix in TEST_SUFFIXES if os.path.isfile(stem + suffix)]
+
+
+def rules_beside(case_file: str) -> list[str]:
+    path = case_file.rsplit(".", 2)[0] + RULE_SUFFIX
+    return [path] if os.path.isfile(path) else []
+
+
+def read_rules(paths: Paths, stored: Iterable[Found] = ()) -> list[Source]:
+    """Each file once. One that is given stands in for its stored copy."""
+    search, sources = Search(is_rule_file), []
+    for path in each_path(paths):
+        if not any(Search(is_rule_file).expand(path)):
+            raise UsageError(f"{path} holds no {RULE_SUFFIX} file")
+        for found in search.expand(path):
+            if isinstance(found, InputError):
+                raise found
+            sources.append(open_source(found.path))
+    return sources + [each.source for each in stored if each.source and search.claim(each.path)]
+
+
+def each_path(paths: Paths) -> Iterator[str]:
+    if isinstance(paths, str | os.PathLike):
+        yield os.fspath(paths)
+    else:
+        for each in paths:
+            yield from each_path(each)

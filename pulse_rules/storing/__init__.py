@@ -1,0 +1,1 @@
+"""The database file that `load` makes. docs/sql.md describes its format."""

@@ -1,0 +1,134 @@
+"""Opens a database file, having made sure that it is ours and that we can read its format."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import duckdb
+
+from ..errors import UsageError
+
+FORMAT_VERSION = 1
+
+Connection = duckdb.DuckDBPyConnection
+
+_APPLICATION = "pulse-rules"
+_LAYOUT = """
+CREATE SCHEMA {stored};
+CREATE TABLE {stored}.format (application VARCHAR, version INTEGER);
+CREATE TABLE {stored}.file (
+    key VARCHAR, number BIGINT, path VARCHAR, role VARCHAR, insist BOOLEAN, digest VARCHAR
+);
+CREATE TABLE {stored}.content (key VARCHAR, attachment VARCHAR, chunk INTEGER, bytes BLOB);
+CREATE TABLE {stored}.made (name VARCHAR);
+COMMENT ON TABLE {stored}.format IS 'What wrote this file, and the version of its layout';
+COMMENT ON TABLE {stored}.file IS 'Each file that was loaded';
+COMMENT ON TABLE {stored}.content IS 'The bytes of each file, in chunks that zlib compressed';
+COMMENT ON TABLE {stored}.made IS 'The tables that each load makes again';
+"""
+_HAS_FORMAT = """
+SELECT count(*) = 2 FROM duckdb_columns()
+WHERE (database_name, schema_name, table_name) = (current_database(), 'stored', 'format')
+AND column_name IN ('application', 'version')
+"""
+
+
+def connect_to(path: str = ":memory:", *, read_only: bool = False) -> Connection:
+    """DuckDB as it comes, except that it downloads nothing and tells the time in UTC."""
+    settings: dict[str, str | bool | int | float | list[str]] = {
+        "autoinstall_known_extensions": False
+    }
+    connection = duckdb.connect(path, read_only=read_only, config=settings)
+    return connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+
+
+def open_database(db: str | os.PathLike[str], *, to_write: bool = False) -> Connection:
+    """Raises UsageError, and changes nothing, if the file is locked, newer or not ours."""
+    path = os.fspath(db)
+    _require_duckdb(path)
+    with database_errors(path):
+        # Even to open a file for writing may change it, so it is looked at first.
+        connection = connect_to(os.path.abspath(path), read_only=True)
+        try:
+            _require_our_format(connection, path)
+        except BaseException:
+            connection.close()
+            raise
+        if not to_write:
+            return connection
+        connection.close()
+        return connect_to(os.path.abspath(path))
+
+
+def stored_schema(connection: Connection) -> str:
+    """With its database, since a file may itself be called `stored`."""
+    [(database,)] = connection.execute("SELECT current_database()").fetchall()
+    return '"' + str(database).replace('"', '""') + '".stored'
+
+
+def create_database(db: str | os.PathLike[str]) -> bool:
+    """Makes an empty one, all at once, unless the file has contents. Says whether it did."""
+    path = os.path.realpath(db)
+    if os.path.exists(path) and (os.path.getsize(path) or not os.path.isfile(path)):
+        return False
+    with (
+        database_errors(os.fspath(db)),
+        tempfile.TemporaryDirectory(prefix=".pulse-rules-", dir=os.path.dirname(path)) as folder,
+    ):
+        with connect_to(draft := os.path.join(folder, "new.duckdb")) as connection:
+            stored = stored_schema(connection)
+            connection.execute(_LAYOUT.format(stored=stored))
+            connection.execute(
+                f"INSERT INTO {stored}.format VALUES ($1, $2)", [_APPLICATION, FORMAT_VERSION]
+            )
+        # A link fails where a rename would overwrite what another load has just made.
+        with suppress(OSError):
+            os.link(draft, path)
+            return True
+        if os.path.exists(path) and os.path.getsize(path):
+            return False
+        os.replace(draft, path)
+        return True
+
+
+@contextmanager
+def database_errors(path: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UsageError(f"{path} cannot be used: {error.strerror or error}") from None
+    except duckdb.Error as error:
+        cause = str(error).partition("\n")[0]
+        if isinstance(error, duckdb.ConnectionException) or "lock" in re.findall(r"\w+", cause):
+            holder = "".join(re.findall(r" \(PID \d+\)", cause)[:1])
+            advice = "close it, or try again when it is done"
+            raise UsageError(f"{path} is locked by another connection{holder}; {advice}") from None
+        raise UsageError(f"{path} cannot be used: {cause}") from None
+
+
+def _require_duckdb(path: str) -> None:
+    """DuckDB would open a CSV file as a view, and fetch an extension for an SQLite one."""
+    if not os.path.exists(path):
+        raise UsageError(f"{path} does not exist; `pulse-rules load PATH... --db FILE` makes one")
+    head = b""
+    if os.path.isfile(path):
+        with database_errors(path), open(path, "rb") as file:
+            head = file.read(16)
+    if head[8:12] != b"DUCK":
+        is_sqlite = head.startswith(b"SQLite")
+        advice = "; an os-pulse database is a trace, so give it as a path" * is_sqlite
+        raise UsageError(f"{path} is not a pulse-rules database{advice}")
+
+
+def _require_our_format(connection: Connection, path: str) -> None:
+    versions = []
+    if connection.execute(_HAS_FORMAT).fetchall() == [(True,)]:
+        query = f"SELECT version FROM {stored_schema(connection)}.format"
+        versions = connection.execute(f"{query} WHERE application = '{_APPLICATION}'").fetchall()
+    if len(versions) != 1 or not isinstance(version := versions[0][0], int):
+        raise UsageError(f"{path} is a DuckDB file, but not a pulse-rules database")
+    if version > FORMAT_VERSION:
+        known = f"this release reads up to version {FORMAT_VERSION}; upgrade pulse-rules"
+        raise UsageError(f"{path} has the newer format version {version}, and {known}")
