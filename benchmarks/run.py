@@ -1,6 +1,6 @@
 """Times pulse-rules as a whole process, beside the least that the same work could cost.
 
-    .venv/bin/python benchmarks/run.py [check] [audit] [memory] [choreography]
+    .venv/bin/python benchmarks/run.py [check] [sql] [audit] [memory] [choreography]
 
 Each command and its baseline run alternately, so that both meet the same load on the machine.
 The ratio is the median over those pairs.
@@ -35,7 +35,7 @@ SCAN_LOG = """
 import duckdb, sys
 duckdb.execute("SELECT count(COLUMNS(*)) FROM read_json(?)", [sys.argv[1]]).fetchall()
 """
-PARTS = ("check", "audit", "memory", "choreography")
+PARTS = ("check", "sql", "audit", "memory", "choreography")
 MOST_RESIDENT_MB = 900
 MOST_CHOREOGRAPHY_SECONDS = 5
 
@@ -65,6 +65,15 @@ def checks(scratch: Path, size: int) -> Iterator[Comparison]:
     parse = [sys.executable, "-c", PARSE_FOLDER, corpus]
     yield Comparison(f"{size:,} manifests", [*check, corpus], parse, 8, 15)
     yield Comparison("the same, as JSON", [*check, corpus, "--format", "json"], parse, 8, 15)
+
+
+def queries(scratch: Path, size: int) -> Iterator[Comparison]:
+    write_corpus(corpus := scratch / "stored", size)
+    db = str(scratch / "facts.duckdb")
+    seconds = cost([COMMAND, "load", str(corpus), "--db", db]).seconds
+    query = [COMMAND, "sql", "select kind, count(*) from phase group by kind", "--db", db]
+    name = f"`sql --db`, {size:,} manifests (loaded in {seconds:.0f} s)"
+    yield Comparison(name, query, START_DUCKDB, 2, 15)
 
 
 def audit_of(scratch: Path, size: int, faulty: float = 0) -> list[str]:
@@ -135,12 +144,14 @@ def main() -> int:
 
     # An installed package has its bytecode; a warm-up run makes any that is missing.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    if parts & {"check", "audit"}:
+    if parts & {"check", "sql", "audit"}:
         print("| Workload | pulse-rules | Baseline | Ratio | Limit |\n|---|---|---|---|---|")
     met: list[bool] = []
     with tempfile.TemporaryDirectory() as scratch:
         if "check" in parts:
             met += map(is_fast_enough, checks(Path(scratch), options.manifests))
+        if "sql" in parts:
+            met += map(is_fast_enough, queries(Path(scratch), options.manifests))
         if "audit" in parts:
             met += map(is_fast_enough, audits(Path(scratch), options.events))
         if "memory" in parts:
