@@ -13,6 +13,8 @@ class Loaded:
     replaced: tuple[str, ...]
     unchanged: tuple[str, ...]
     removed: tuple[str, ...]
+    gone: tuple[str, ...]
+    """Documents and rules that stay stored, though they have left a folder that was loaded."""
     passed_over: int
     findings: tuple[Finding, ...]
     """The files and lines that could not be read."""

@@ -70,7 +70,10 @@ def side_condition(literal: Literal, text: str) -> Premise:
 
 
 def step_of(number: int, fact: str, rule: Rule, premises: tuple[Premise, ...]) -> DerivationStep:
-    return DerivationStep(number, fact, " ".join(rule.text.split()), place_of(rule), premises)
+    # A rule that we generate has no text.
+    body = ", ".join(show_literal(literal, {}) for literal in rule.body)
+    text = " ".join(rule.text.split()) or f"{show_literal(rule.head, {})} :- {body}."
+    return DerivationStep(number, fact, text, place_of(rule), premises)
 
 
 def place_of(rule: Rule) -> Location:

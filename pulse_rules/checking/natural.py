@@ -41,7 +41,7 @@ class Natural(NamedTuple):
     @property
     def relation(self) -> str:
         """Its name in a program that has its bridge."""
-        is_same = self.columns == self.source.columns
+        is_same = self.columns == self.source.columns and not is_presentation(self.source.name)
         return self.source.name if is_same else self.name + _BRIDGE
 
 

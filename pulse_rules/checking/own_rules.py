@@ -11,7 +11,17 @@ from pathlib import PurePath
 from ..datalog.errors import DatalogError
 from ..datalog.model import Model
 from ..datalog.program import Program, analyse
-from ..datalog.syntax import Aggregate, Atom, Call, Negation, Rule, Variable, atoms_of
+from ..datalog.syntax import (
+    Aggregate,
+    Assignment,
+    Atom,
+    Call,
+    Condition,
+    Negation,
+    Rule,
+    Variable,
+    atoms_of,
+)
 from ..errors import InputError
 from ..reading.source import Source
 from ..results import Location
@@ -28,6 +38,7 @@ from .rulebook import (
 
 _COPY, _HOMELESS = "@finding", "@homeless"
 _SUBJECT, _BEARER = Variable("Subject#"), Variable("Bearer#")
+_NAME = (Variable("Id#"), Variable("Version#"))
 # The files of facts that only some commands lower.
 _EVIDENCE = ("traces", "comparisons", "choreographies")
 _SHAPE = "the head of a finding starts with a loop's id and its version"
@@ -72,12 +83,16 @@ def own_kinds(rulebook: Rulebook, model: Model, *evidence: str) -> dict[str, Fin
 
 def as_written(rule: Rule) -> Rule:
     """Undoes the copying of a user's finding."""
-    for literal in rule.body:
-        if isinstance(literal, Aggregate) and literal.target == _SUBJECT:
-            [(bearer, _)] = atoms_of(literal.body)
-            head = rule.head._replace(terms=(*bearer.terms[1:], *rule.head.terms[1:]))
-            return rule._replace(head=head, body=tuple(x for x in rule.body if x is not literal))
-    return rule
+    added = {
+        literal.target: literal
+        for literal in rule.body
+        if isinstance(literal, Aggregate | Assignment) and literal.target in (_SUBJECT, *_NAME)
+    }
+    name = [each.value for each in map(added.get, _NAME) if isinstance(each, Assignment)]
+    if not name:
+        return rule
+    head = rule.head._replace(terms=(*name, *rule.head.terms[1:]))
+    return rule._replace(head=head, body=tuple(x for x in rule.body if x not in added.values()))
 
 
 def _refuse_reading_findings(rules: Iterable[Rule]) -> None:
@@ -110,13 +125,14 @@ def _with_findings(rulebook: Rulebook, program: Program, rules: Sequence[Rule]) 
 def _copy(rule: Rule, program: Program) -> Rule:
     head, position = rule.head, rule.position
     types = [column.type for column in program.relations[head.relation].columns[:2]]
-    is_computed = any(isinstance(term, Call) for term in head.terms[:2])
-    if types != ["text", "text"] or is_computed or not _may_be_version(rule, program):
+    if types != ["text", "text"] or not _may_be_version(rule, program):
         raise DatalogError("type", position, f"{_SHAPE}, as in `{head.name}(Loop, Version, ...)`")
-    bearer = Atom("bearer", (_BEARER, *head.terms[:2]), position)
+    # These keep the two terms outside every aggregate, as the head did, and bind neither of them.
+    name = (Condition(Call("=", pair), position) for pair in zip(_NAME, head.terms, strict=False))
+    bearer = Atom("bearer", (_BEARER, *_NAME), position)
     lookup = Aggregate(_SUBJECT, "min", _BEARER, (bearer,), position)
     copied = Atom(head.name + _COPY, (_SUBJECT, *head.terms[2:]), position)
-    return with_trail(rule._replace(head=copied, body=(*rule.body, lookup)))
+    return with_trail(rule._replace(head=copied, body=(*rule.body, *name, lookup)))
 
 
 def _may_be_version(rule: Rule, program: Program) -> bool:

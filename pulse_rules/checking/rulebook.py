@@ -94,6 +94,9 @@ def annotation_of(rule: Rule) -> Annotation | None:
     for each in rule.annotations:
         if each.name not in (*_SEVERITIES, "visit"):
             raise unknown_name("annotation", each.name, (*_SEVERITIES, "visit"), each.position)
+        for option in each.options:
+            if option not in _OPTIONS:
+                raise unknown_name("option", option, _OPTIONS, each.position)
     return finding_annotation(rule)
 
 
@@ -152,9 +155,6 @@ def check_finding(rule: Rule, program: Program) -> None:
         raise DatalogError("type", rule.position, message)
     options = annotation.options
     variables = [*program.types_in(rule), *options.get("trail", "").split()]
-    for option in options:
-        if option not in _OPTIONS:
-            raise unknown_name("option", option, _OPTIONS, annotation.position)
     shown = PLACEHOLDER.findall(" ".join(options.get(name, "") for name in _TEMPLATES))
     for name in (*shown, *options.get("witness", "").split()):
         if name not in variables:

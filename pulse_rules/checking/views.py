@@ -1,5 +1,6 @@
 """How a model's numbers and facts look to a person: as names, and as places in files."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -36,13 +37,24 @@ class View:
         assert isinstance(number, int)
         return self._strays.get(number) or self._corpus.entries[number]
 
+    def tell_versions_apart(self) -> None:
+        """From now on, a loop of which there are several manifests is shown with its version."""
+        manifests = Counter(entry.id for entry in self._corpus.entries.values())
+
+        def name(number: int) -> str:
+            subject = self.subject(number)
+            is_ambiguous = subject.id and manifests[subject.id] > 1
+            return full_name(subject.id or "", subject.version) if is_ambiguous else subject.name
+
+        self.values.names[SUBJECT_TYPE] = name
+
     def spell(self, relation: str, row: Iterable[Value | None]) -> str:
         """A fact as text. None stands for any value."""
         cells = (
             "_" if value is None else show_value(self.values.shown(value, column.type))
             for value, column in zip(row, self._program.relations[relation].columns, strict=True)
         )
-        return f"{relation.partition('@')[0]}({', '.join(cells)})"
+        return f"{relation.partition('@')[0].removeprefix('natural_')}({', '.join(cells)})"
 
     def locate(self, fact: Fact) -> Location | None:
         """Where an input fact was written."""

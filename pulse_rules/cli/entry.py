@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import click
 
-from ..errors import PulseRulesError
+from ..errors import PulseRulesError, is_interrupt
 from . import check_commands, query_commands, rule_commands
 from .output import Exit, complain
 
@@ -38,7 +38,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (PulseRulesError, OSError) as error:
         complain(error)
         return Exit.BAD_INPUT
-    except Exception:
+    except Exception as error:
+        if is_interrupt(error):
+            raise KeyboardInterrupt from None
         sys.excepthook(*sys.exc_info())
         click.echo("error: this is a fault in pulse-rules, not in your input", err=True)
         return Exit.OUR_FAULT

@@ -24,13 +24,14 @@ def _about_facts(command: Callable[..., Exit]) -> Callable[..., Exit]:
 
 def _show_gaps(gaps: Gaps) -> None:
     show_unread(gaps.errors)
-    if gaps.refused:
+    _warn("these fail T01, so they have no facts but findings", gaps.refused)
+
+
+def _warn(problem: str, paths: Sequence[str]) -> None:
+    if paths:
         from ..checking.wording import listing
 
-        paths = visible(listing(list(dict.fromkeys(gaps.refused))))
-        click.echo(
-            f"warning: these fail T01, so they have no facts but findings: {paths}", err=True
-        )
+        click.echo(f"warning: {problem}: {visible(listing(list(dict.fromkeys(paths))))}", err=True)
 
 
 def _print_rows(form: str, columns: Sequence[str], rows: Rows) -> None:
@@ -117,6 +118,7 @@ def _not_blank(script: str) -> str:
 @click.command("load")
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @click.option("--db", required=True, metavar="FILE", help="The database. It is made if need be.")
+@click.option("--forget", multiple=True, metavar="PATH", help="Take a stored file or folder out.")
 @click.option("--replace", is_flag=True, help="Forget every file that was loaded before.")
 @shared.tokens
 @shared.rules
@@ -135,6 +137,7 @@ def load_command(paths: tuple[str, ...], **options: Any) -> Exit:
     loaded = load(*paths, **options)
     show(loaded.findings)
     _show_gaps(Gaps(refused=loaded.refused))
+    _warn("these are gone, but stay stored until you --forget them", loaded.gone)
     write(loaded_lines(loaded, options["db"]))
     return Exit.BAD_INPUT if loaded.findings else Exit.OK
 

@@ -25,6 +25,10 @@ class Pattern(NamedTuple):
     relation: str
     values: tuple[Value | None, ...]
 
+    def covers(self, other: "Pattern") -> bool:
+        pairs = zip(self.values, other.values, strict=True)
+        return self.relation == other.relation and all(own in (None, its) for own, its in pairs)
+
 
 class Attempt(NamedTuple):
     goal: Pattern
@@ -84,7 +88,7 @@ class Failures:
             return False
         own = self._program.stratum_of[attempt.goal.relation].relations
         is_endless = len(self._on_path) >= _LONGEST_CHAIN and lacks.relation in own
-        return is_endless or lacks == attempt.goal or lacks in self._on_path
+        return is_endless or any(each.covers(lacks) for each in (attempt.goal, *self._on_path))
 
     def _attempt(self, goal: Pattern, rule: Rule, given: Bindings) -> Attempt:
         """Blames a recursive premise if it can, since that leads to the root of the trouble."""
@@ -129,7 +133,9 @@ class Failures:
         fixed = {name: first[name] for name in names_of(atom.terms) & first.keys() - loose}
         alike = [match for match in matches if fixed.items() <= match.items()]
         choices = {name: list(dict.fromkeys(m[name] for m in alike)) for name in sorted(loose)}
-        if any(len(values) > 1 for values in choices.values()):
+        # To follow one value round a recursion would wander, where no value at all would do.
+        is_recursive = atom.relation in self._program.stratum_of[attempt.goal.relation].relations
+        if any(is_recursive or len(values) > 1 for values in choices.values()):
             general = attempt._replace(choices=choices, lacks=pattern_of(atom, fixed))
             if self._is_absent(general.lacks) and not self._is_circular(general):
                 return general

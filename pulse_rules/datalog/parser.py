@@ -85,7 +85,9 @@ def _syntax_error(error: UnexpectedInput, text: str, path: str) -> DatalogError:
             for name in error.accepts or error.expected
         )
         message = f"expected {' or '.join(expected)}, found {found}"
-        if expected == ["`(`"]:
+        if expected == ["`(`"] and error.token == "-":
+            message += "; a relation has `_` where its rule's name has `-`"
+        elif expected == ["`(`"]:
             message += "; a variable starts with a capital, and text goes in double quotes"
     elif (character := text[error.pos_in_stream or 0]) == '"':
         message = "this string is not closed on its line"

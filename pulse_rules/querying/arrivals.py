@@ -1,11 +1,11 @@
-"""Reads the files that a load is given, and works out what the database should then hold."""
+"""Reads the files that a load is given."""
 
 import os
 import shutil
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, suppress
-from hashlib import file_digest, sha256
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, Literal
 
@@ -17,14 +17,16 @@ from ..lowering.names import as_text
 from ..reading.discovery import Found
 from ..reading.documents import open_source
 from ..reading.inputs import Finder, Item, Target, read_target
+from ..reading.parsed import Parsed
 from ..reading.source import Source
-from ..results import full_name
+from ..results import Location, full_name
 from ..storing.stored import File
-from ..traces.container import TOO_LONG
+from ..traces.container import TOO_LONG, DamagedError
 from ..traces.pulse_database import take_snapshot
 from ..traces.python_values import PythonValues
 from ..traces.scratch import Scratch
-from ..traces.sources import SQLITE_MAGIC, Sources, TraceFile, unreadable
+from ..traces.sources import SQLITE_MAGIC, Sources, TraceFile, starts_with_events, unreadable
+from ..traces.streams import Stream
 from .gathering import Gathered
 
 
@@ -78,32 +80,45 @@ class Arrivals:
         parts: Mapping[str, bytes],
         name: str = "",
     ) -> None:
-        digest = sha256(b"".join(sha256(data).digest() for data in parts.values())).hexdigest()
-        key, path = self._names(source.path, name or digest[:12])
-        self.files.append(File(key, path, role, insist, digest, parts))
+        pieces = b"".join(sha256(data).digest() for data in parts.values())
+        digest = sha256(role.encode() + pieces).hexdigest()
+        names = self._names(source.path, name or digest[:12])
+        self.files.append(File(*names, role, insist, digest, parts))
 
     def _add_trace(self, trace: TraceFile, store: Store) -> None:
         trial = Sources(store, self._scratch)
         trial.add_file(trace)
         self.errors += trial.errors
         self.passed_over += trial.passed_over
-        if trial.containers:
-            try:
-                copy = trace.copy or self._copy_of(Path(trace.found.path))
-                self._keep_trace(trace.name or trace.found.path, copy)
-            except (OSError, sqlite3.Error) as error:
-                self.errors.append(unreadable(trace.found.path, error))
+        if not trial.containers:
+            return
+        path = trace.name or trace.found.path
+        sources = (each.document.source for each in trial.manifests if isinstance(each, Parsed))
+        manifests = {each.path[len(path) + 1 :]: each.data for each in sources}
+        try:
+            self._keep_trace(path, trace.copy or self._copy_of(Path(path)), manifests)
+        except (OSError, sqlite3.Error) as error:
+            self.errors.append(unreadable(path, error))
 
     def _add_events(self, events: Iterable[Mapping[str, Any]]) -> None:
         with (copy := self._scratch.file()).open("wb") as file:
             for batch in PythonValues("<events>", events).batches():
                 file.write(batch.text.replace(TOO_LONG, b"?") + b"\n")
-        self._keep_trace("<events>", copy)
+        self._keep_trace("<events>", copy, {})
 
-    def _keep_trace(self, path: str, copy: Path) -> None:
-        with copy.open("rb") as file:
-            digest = file_digest(file, "sha256").hexdigest()
-        self.files.append(File(*self._names(path, digest[:12]), "trace", True, digest, copy=copy))
+    def _keep_trace(self, path: str, copy: Path, manifests: Mapping[str, bytes]) -> None:
+        """One with no events would only wipe out the stored version of itself."""
+        stream = Stream(path, self._scratch.file, copy)
+        if not (head := stream.head()).strip():
+            self.passed_over += 1
+        elif not starts_with_events(head):
+            problem = "this file does not start with events"
+            self.errors.append(InputError("unreadable-file", problem, Location(path)))
+        else:
+            digest = _digest_of(stream)
+            names = self._names(path, digest[:12])
+            parts = {name: data for name, data in manifests.items() if name}
+            self.files.append(File(*names, "trace", True, digest, parts, copy))
 
     def _copy_of(self, path: Path) -> Path:
         """A log may grow while it is loaded, and its stored bytes must be those that were read."""
@@ -114,12 +129,22 @@ class Arrivals:
             return copy
         return shutil.copyfile(path, self._scratch.file())
 
-    def _names(self, path: str, fallback: str) -> tuple[str, str]:
-        """Its key and its path. What came from no file goes by its id, or else by its contents."""
+    def _names(self, path: str, fallback: str) -> tuple[str, str, str]:
+        """What came from no file goes by its id, or else by its contents."""
         if not os.path.isfile(path):
-            return (f"<{as_text(fallback)}>",) * 2
-        key = os.path.relpath(os.path.realpath(path), self._folder).replace(os.sep, "/")
-        return as_text(key), as_text(path)
+            return (f"<{as_text(fallback)}>",) * 3
+        absolute = os.path.realpath(path)
+        relative = os.path.relpath(absolute, self._folder).replace(os.sep, "/")
+        return as_text(path), as_text(absolute), as_text(relative)
+
+
+def _digest_of(stream: Stream) -> str:
+    """Of what it holds, so that a log is still the same log once it is compressed."""
+    digest = sha256()
+    with suppress(DamagedError):
+        for block in stream.blocks():
+            digest.update(block)
+    return digest.hexdigest()
 
 
 def _payload_schemas(items: Iterable[Item]) -> Iterator[tuple[str, bytes]]:
@@ -130,29 +155,3 @@ def _payload_schemas(items: Iterable[Item]) -> Iterator[tuple[str, bytes]]:
             if isinstance(entry, dict) and isinstance(name := entry.get("payload_schema"), str):
                 with suppress(InputError):
                     yield name, open_source(str(item.document.source.beside(name))).data
-
-
-def merged(before: Sequence[File], arrivals: Sequence[File], folder: str) -> list[File]:
-    """A file replaces its earlier self. Contents that are there under another name add nothing."""
-    new = {file.key: file for file in arrivals}
-    after = {
-        file.key: file
-        if file.key not in new or new[file.key].digest == file.digest
-        else new[file.key]
-        for file in before
-    }
-    holders = {file.digest: file.key for file in after.values()}
-    paths = {file.path for file in after.values()}
-    for file in new.values():
-        if file.key in after:
-            continue
-        if (holder := holders.get(file.digest)) is not None:
-            has_moved = holder not in new and not os.path.exists(os.path.join(folder, holder))
-            if not has_moved or file.key.startswith("<"):
-                continue
-            paths.discard(after.pop(holder).path)
-        # Two files may have been given by one path from different folders.
-        after[file.key] = file._replace(path=file.key) if file.path in paths else file
-        holders[file.digest] = file.key
-        paths.add(after[file.key].path)
-    return list(after.values())

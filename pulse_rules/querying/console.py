@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import duckdb
 
-from ..errors import SqlError, UsageError, did_you_mean
+from ..errors import SqlError, UsageError, did_you_mean, is_interrupt
 from ..storing.database import connect_to, open_database
 from .request import Gaps, Request
 
@@ -61,11 +61,12 @@ class Console:
             raise UsageError("the query is not UTF-8 text") from None
         except duckdb.Error as error:
             raise SqlError(str(error).strip()) from None
-        except RuntimeError as error:
-            # This is how DuckDB reports Ctrl-C during a query.
-            if isinstance(error.__cause__, KeyboardInterrupt):
-                raise KeyboardInterrupt from None
-            raise
+        except (RuntimeError, KeyboardInterrupt) as error:
+            if not is_interrupt(error):
+                raise
+            # Its other threads would go on, and closing the connection would wait for them.
+            self._connection.interrupt()
+            raise KeyboardInterrupt from None
 
     def table_names(self) -> list[str]:
         if self._request.only_db is None:

@@ -16,6 +16,8 @@ from .goals import pose, require_known_subjects
 from .inquiry import Inquiry
 from .inspection import MOST_MEMBERS, Inspection
 
+_ABOUT_FINDINGS = "for the reasons, ask about its rule's relation, such as linear_token_lost"
+
 
 def explain(inquiry: Inquiry, goal: str) -> Explanation:
     rule = pose(inquiry, goal, with_answers=False)
@@ -47,9 +49,12 @@ class _Proof(Derivation):
     def __init__(self, inspection: Inspection, view: View, first_number: int = 1) -> None:
         super().__init__(inspection.proofs, view, first_number)
         self._inspection, self.view = inspection, view
+        view.tell_versions_apart()
 
     def premise(self, literal: Literal, step: Step, values: Mapping[str, Value]) -> Premise:
         plain = super().premise(literal, step, values)
+        if _is_finding(literal):
+            return replace(plain, note=_ABOUT_FINDINGS)
         site = (step.premise(step.rule.head), literal.position)
         if (members := self._inspection.members.get(site)) is not None:
             facts = dict.fromkeys(fact for match in members[:MOST_MEMBERS] for fact in match)
@@ -97,7 +102,7 @@ class _Failure:
             cited = self._proof.cite(text, self._offender)
             return replace(cited, kind="present")
         further = number + 1 if number < self._last else None
-        return replace(failed, step=further, note=self._tried(attempt))
+        return replace(failed, step=further, note=failed.note or self._tried(attempt))
 
     def _tried(self, attempt: Attempt) -> str:
         notes = []
@@ -122,8 +127,12 @@ def _stumbles(attempts: Sequence[Attempt], view: View) -> tuple[Premise, ...]:
 
 def _failed(literal: Literal, text: str) -> Premise:
     if isinstance(literal, Atom):
-        return Premise("missing", text)
+        return Premise("missing", text, note=_ABOUT_FINDINGS * _is_finding(literal))
     return Premise("present" if isinstance(literal, Negation) else "false", text)
+
+
+def _is_finding(literal: Literal) -> bool:
+    return isinstance(literal, Atom) and literal.relation == "finding"
 
 
 def _values(attempt: Attempt, view: View) -> dict[str, Value]:

@@ -17,7 +17,7 @@ from ..results import Location
 from ..storing.stored import Stored
 from ..traces.container import DamagedError
 from ..traces.scratch import Scratch
-from ..traces.sources import TraceFile, may_hold_events, shows_events, unreadable
+from ..traces.sources import TraceFile, is_for_sources, may_hold_events, unreadable
 from ..traces.streams import Stream
 
 _KEYS_OF_EVENTS = {"phase_id", "specversion", "resourceSpans"}
@@ -76,7 +76,7 @@ def _sorted(found: Found, scratch: Scratch) -> Any:
         return found
     try:
         with closing(Stream(found.path, scratch.file)) as stream:
-            is_trace = shows_events(stream.head()) or (
+            is_trace = is_for_sources(stream.head()) or (
                 may_hold_events(name) and not may_hold_documents(name)
             )
             if not stream.is_pipe:

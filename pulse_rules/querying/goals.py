@@ -28,12 +28,14 @@ from ..results import full_name
 from .console import Table
 from .inquiry import Inquiry
 
-_PATH, _HEAD, _TAG = "<goal>", "goal#", "@goal"
+_PATH, _HEAD = "<goal>", "goal#"
 
 
 def pose(inquiry: Inquiry, goal: str, *, with_answers: bool) -> Rule:
     """Adds a rule for the goal to the model. Its head has the goal's variables, or else nothing."""
     source = Source(_PATH, goal.encode(errors="backslashreplace"))
+    # Each goal adds a relation, so this tells it from any earlier one.
+    tag = f"@{len(inquiry.model.program.relations)}"
     with rule_errors([source]):
         known, fresh = vocabulary(inquiry.model.program), count(1)
         body = tuple(
@@ -43,9 +45,9 @@ def pose(inquiry: Inquiry, goal: str, *, with_answers: bool) -> Rule:
         if any(atom.relation == "finding" for atom, _ in atoms_of(body)):
             inquiry.supply_findings()
         head = Atom(_HEAD, _variables(body) if with_answers else (), body[0].position)
-        program, statements = adopt([Rule(head, body)], inquiry.model.program, _TAG)
+        program, statements = adopt([Rule(head, body)], inquiry.model.program, tag)
         inquiry.model.extend(analyse(statements, program))
-    return inquiry.model.program.rules_for(_HEAD + _TAG)[0]
+    return inquiry.model.program.rules_for(_HEAD + tag)[0]
 
 
 def answers(inquiry: Inquiry, goal: str) -> Table:

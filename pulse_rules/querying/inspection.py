@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from ..checking.natural import is_presentation
 from ..checking.rulebook import SUBJECT_TYPE
@@ -54,7 +55,8 @@ class Inspection:
     def chain(self, goal: Pattern) -> Iterator[list[Attempt]]:
         """The attempts at each thing that is lacking in turn, but not at its respellings."""
         failures = Failures(self._model, {"identity"}, {SUBJECT_TYPE})
-        return (each for each in failures.chain(goal) if not is_presentation(each[0].goal.relation))
+        levels = takewhile(lambda level: level[0].goal.relation != "identity", failures.chain(goal))
+        return (level for level in levels if not is_presentation(level[0].goal.relation))
 
     def match(self, step: Step, body: Iterable[Literal], most: int) -> list[list[Fact]]:
         """The facts of the first ways in which literals hold, under a step's values."""

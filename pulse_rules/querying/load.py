@@ -13,8 +13,8 @@ from ..datalog.engines import Engine
 from ..datalog.sql import quote
 from ..errors import UsageError
 from ..query_results import Loaded
-from ..reading.inputs import Input
-from ..reading.rule_files import Paths, read_rules
+from ..reading.inputs import Input, flatten
+from ..reading.rule_files import Paths, each_path, read_rules
 from ..storing.stored import File, as_input, folder_of
 from .request import Gaps
 
@@ -31,6 +31,7 @@ def load(
     db: str | os.PathLike[str],
     tokens: Input = (),
     rules: Paths = (),
+    forget: Paths = (),
     replace: bool = False,
     engine: Engine = "duckdb",
 ) -> Loaded:
@@ -40,6 +41,7 @@ def load(
         sources: files, folders, globs, dicts or lists. With none, the tables are derived again.
         db: the file. It is made if it does not exist.
         rules: rules of your own. They are stored too, and apply wherever the database is used.
+        forget: stored files to take out, or folders of them. They need not exist any more.
         replace: forget every file that was loaded before.
 
     Raises:
@@ -50,14 +52,16 @@ def load(
     from ..storing.contents import read_files
     from ..storing.database import create_database, database_errors, open_database
     from ..traces.scratch import Scratch
-    from .arrivals import Arrivals, merged
+    from .arrivals import Arrivals
     from .gathering import gather
+    from .holdings import Holdings
 
     path, is_refresh = os.fspath(db), not (sources or tokens or rules or replace)
+    given, rule_paths = list(flatten([tokens, sources])), list(each_path(rules))
     with ExitStack() as cleanup:
         scratch = Scratch(cleanup)
         arrivals = Arrivals(folder_of(db), scratch)
-        arrivals.add(gather([tokens, sources], scratch, [path]), read_rules(rules))
+        arrivals.add(gather(given, scratch, [path]), read_rules(rule_paths))
         if arrivals.errors and (replace or not (arrivals.files or os.path.exists(path))):
             raise arrivals.errors[0]
         if not (arrivals.files or arrivals.errors or is_refresh):
@@ -67,21 +71,29 @@ def load(
             undo.callback(_remove, path)
         with open_database(db, to_write=True) as connection, database_errors(path):
             before = read_files(connection, None if replace else scratch)
-            after = merged([] if replace else before, arrivals.files, folder_of(db))
-            gaps = Gaps()
-            if is_refresh or _index(after) != _index(before):
+            holdings = Holdings(() if replace else before, folder_of(db))
+            for each in each_path(forget):
+                holdings.forget(each)
+            kept = {file.path for file in holdings.files}
+            holdings.take(arrivals.files)
+            gaps, after = Gaps(), holdings.files
+            if is_refresh or [file[:6] for file in after] != [file[:6] for file in before]:
                 gaps = _store(connection, db, before, after, engine, scratch)
             undo.pop_all()
             sizes = [_size(connection, name) for name in ("loop", "choreography", "event")]
-    old, new = _index(before), _index(after)
-    changed = {file.path for file in after if old.get(file.key) != file.digest}
-    news = {file.path for file in after} if is_refresh else changed
+    kept.update(file.path for file in after)
+    old = set() if is_refresh else {file.digest for file in before}
+    news = {file.path for file in after if file.digest not in old}
     errors = [each for each in gaps.errors if _is_in(each.location.path, news)]
+    folders = [
+        each for each in (*given, *rule_paths) if isinstance(each, str) and os.path.isdir(each)
+    ]
     return Loaded(
-        tuple(file.path for file in after if file.key not in old),
-        tuple(file.path for file in after if file.key in old and file.path in changed),
-        tuple(f.path for f in arrivals.files if old.get(f.key) == f.digest or f.key not in new),
-        tuple(file.path for file in before if file.key not in new),
+        tuple(holdings.added),
+        tuple(holdings.replaced),
+        tuple(holdings.unchanged),
+        tuple(file.path for file in before if file.path not in kept),
+        tuple(holdings.gone_from(folders)),
         arrivals.passed_over,
         tuple(input_findings([*arrivals.errors, *errors], _MOST_FINDINGS)),
         tuple(path for path in gaps.refused if _is_in(path, news)),
@@ -97,7 +109,7 @@ def _store(
     engine: Engine,
     scratch: Scratch,
 ) -> Gaps:
-    from ..storing.contents import write_files
+    from ..storing.contents import table_names, write_files
     from ..storing.database import stored_schema
     from .gathering import Gathered
     from .inquiry import Inquiry, Rules
@@ -113,7 +125,7 @@ def _store(
     write_files(connection, before, after)
     for (name,) in connection.execute(f"DELETE FROM {made} RETURNING name").fetchall():
         connection.execute(f"DROP TABLE IF EXISTS {quote(name)}")
-    others = {name.lower() for (name,) in connection.execute("SHOW TABLES").fetchall()}
+    others = set(map(str.lower, table_names(connection)))
     for name in tables.public:
         if name in others:
             raise UsageError(f"{os.fspath(db)} has a table `{name}` of your own; rename it first")
@@ -129,12 +141,10 @@ def _is_in(path: str, files: Set[str]) -> bool:
     return path in files or path.rpartition("#")[0] in files
 
 
-def _index(files: Sequence[File]) -> dict[str, str]:
-    return {file.key: file.digest for file in files}
-
-
 def _size(connection: Connection, table: str) -> int:
-    if (table,) not in connection.execute("SHOW TABLES").fetchall():
+    from ..storing.contents import table_names
+
+    if table not in table_names(connection):
         return 0
     return int(connection.execute(f"SELECT count(*) FROM {table}").fetchall()[0][0])
 

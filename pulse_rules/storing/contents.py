@@ -20,45 +20,49 @@ def read_files(connection: Connection, scratch: Scratch | None) -> list[File]:
     stored = stored_schema(connection)
     parts: dict[str, dict[str, bytes]] = defaultdict(dict)
     texts = (
-        f"SELECT key, attachment, bytes FROM {stored}.content "
-        f"SEMI JOIN (FROM {stored}.file WHERE role != 'trace') USING (key) ORDER BY chunk"
+        f"SELECT digest, attachment, bytes FROM {stored}.content WHERE attachment != '' "
+        f"OR digest IN (SELECT digest FROM {stored}.file WHERE role != 'trace') ORDER BY attachment"
     )
-    for key, attachment, chunk in connection.execute(texts).fetchall():
-        parts[key][attachment] = parts[key].get(attachment, b"") + _unpacked(chunk)
-    index = f"SELECT key, path, role, insist, digest FROM {stored}.file ORDER BY number"
-    files = [
-        File(*row)._replace(parts=parts[row[0]]) for row in connection.execute(index).fetchall()
-    ]
-    if any(file.role != "trace" and "" not in file.parts for file in files):
+    for digest, attachment, data in connection.execute(texts).fetchall():
+        parts[digest][attachment] = _unpacked(data)
+    index = f"SELECT * EXCLUDE (number) FROM {stored}.file ORDER BY number"
+    files = [File(*row) for row in connection.execute(index).fetchall()]
+    if any(file.role != "trace" and "" not in parts[file.digest] for file in files):
         raise UsageError("the database is damaged: a stored file has no contents")
-    return [
-        file._replace(copy=_copy_out(connection, file.key, scratch.file()))
-        if scratch and file.role == "trace"
-        else file
-        for file in files
-    ]
+    traces = {file.digest for file in files if file.role == "trace"}
+    copies = {d: _copy_out(connection, d, scratch.file()) for d in traces} if scratch else {}
+    return [file._replace(parts=parts[file.digest], copy=copies.get(file.digest)) for file in files]
 
 
 def write_files(connection: Connection, before: Sequence[File], after: Sequence[File]) -> None:
     stored = stored_schema(connection)
-    kept = {(f.key, f.digest) for f in before} & {(f.key, f.digest) for f in after}
-    gone = [file.key for file in before if (file.key, file.digest) not in kept]
+    connection.execute(f"DELETE FROM {stored}.file")
+    rows = ((number, *file[:6]) for number, file in enumerate(after))
+    _insert(connection, f"{stored}.file", rows, 10_000)
     connection.execute(
-        f"DELETE FROM {stored}.content WHERE key IN (SELECT unnest($1::VARCHAR[]))", [gone]
+        f"DELETE FROM {stored}.content WHERE digest NOT IN (SELECT digest FROM {stored}.file)"
     )
-    new = [file for file in after if (file.key, file.digest) not in kept]
-    chunks = (
-        (file.key, attachment, 0, zlib.compress(data, _FASTEST))
-        for file in new
+    kept = {file.digest for file in before}
+    new = {file.digest: file for file in after if file.digest not in kept}
+    texts = (
+        (digest, attachment, 0, zlib.compress(data, _FASTEST))
+        for digest, file in new.items()
         for attachment, data in file.parts.items()
     )
-    _insert(connection, f"{stored}.content", chunks, 10_000)
-    for file in new:
+    _insert(connection, f"{stored}.content", texts, 10_000)
+    for digest, file in new.items():
         if file.copy:
-            _insert(connection, f"{stored}.content", _chunks_of(file.key, file.copy), 4)
-    connection.execute(f"DELETE FROM {stored}.file")
-    rows = ((f.key, n, f.path, f.role, f.insist, f.digest) for n, f in enumerate(after))
-    _insert(connection, f"{stored}.file", rows, 10_000)
+            _insert(connection, f"{stored}.content", _chunks_of(digest, file.copy), 4)
+
+
+def table_names(connection: Connection) -> list[str]:
+    return [name for (name,) in connection.execute("SHOW TABLES").fetchall()]
+
+
+def paths_of_loops(connection: Connection) -> set[str]:
+    if "loop" not in table_names(connection):
+        return set()
+    return {path for (path,) in connection.execute("SELECT path FROM loop").fetchall()}
 
 
 def _insert(
@@ -70,15 +74,16 @@ def _insert(
         connection.execute(f"INSERT INTO {table} SELECT {outputs}", columns)
 
 
-def _chunks_of(key: str, copy: Path) -> Iterator[tuple[str, str, int, bytes]]:
+def _chunks_of(digest: str, copy: Path) -> Iterator[tuple[str, str, int, bytes]]:
     with copy.open("rb") as file:
         for number, chunk in enumerate(iter(lambda: file.read(_CHUNK_BYTES), b"")):
-            yield key, "", number, zlib.compress(chunk, _FASTEST)
+            yield digest, "", number, zlib.compress(chunk, _FASTEST)
 
 
-def _copy_out(connection: Connection, key: str, copy: Path) -> Path:
-    query = f"SELECT bytes FROM {stored_schema(connection)}.content WHERE key = $1 ORDER BY chunk"
-    connection.execute(query, [key])
+def _copy_out(connection: Connection, digest: str, copy: Path) -> Path:
+    content = f"{stored_schema(connection)}.content"
+    query = f"SELECT bytes FROM {content} WHERE digest = $1 AND attachment = '' ORDER BY chunk"
+    connection.execute(query, [digest])
     with copy.open("wb") as file:
         file.writelines(_unpacked(chunk) for (chunk,) in iter(connection.fetchone, None))
     return copy

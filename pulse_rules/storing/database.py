@@ -19,9 +19,10 @@ _LAYOUT = """
 CREATE SCHEMA {stored};
 CREATE TABLE {stored}.format (application VARCHAR, version INTEGER);
 CREATE TABLE {stored}.file (
-    key VARCHAR, number BIGINT, path VARCHAR, role VARCHAR, insist BOOLEAN, digest VARCHAR
+    number BIGINT, path VARCHAR, absolute VARCHAR, relative VARCHAR,
+    role VARCHAR, insist BOOLEAN, digest VARCHAR
 );
-CREATE TABLE {stored}.content (key VARCHAR, attachment VARCHAR, chunk INTEGER, bytes BLOB);
+CREATE TABLE {stored}.content (digest VARCHAR, attachment VARCHAR, chunk INTEGER, bytes BLOB);
 CREATE TABLE {stored}.made (name VARCHAR);
 COMMENT ON TABLE {stored}.format IS 'What wrote this file, and the version of its layout';
 COMMENT ON TABLE {stored}.file IS 'Each file that was loaded';

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ..errors import InputError
@@ -19,17 +19,24 @@ if TYPE_CHECKING:
 
 
 class File(NamedTuple):
-    key: str
-    """Its path from the database's folder, which tells it from every other."""
     path: str
     """As it was given, and as reports show it."""
+    absolute: str
+    relative: str
+    """From the database's folder. One of the two still holds if either or both have moved."""
     role: Literal["document", "trace", "rules"]
     insist: bool
     digest: str
     parts: Mapping[str, bytes] = {}
-    """Its bytes under "", and those of each payload schema that it names. Not for a trace."""
+    """Its bytes under "", except for a trace. Also the payload schemas that a registry names, or
+    the manifests in an os-pulse database."""
     copy: Path | None = None
     """For a trace, a file with its bytes."""
+
+    def place(self, folder: str) -> str:
+        """Where it is now, or else where it was."""
+        beside = os.path.normpath(os.path.join(folder, self.relative))
+        return beside if os.path.exists(beside) else self.absolute
 
 
 class Stored(NamedTuple):
@@ -54,28 +61,41 @@ def read_stored(db: str | os.PathLike[str] | None, scratch: Scratch | None = Non
     """Nothing if there is no database. Traces are left out unless there is somewhere for them."""
     if db is None:
         return Stored()
-    from .contents import read_files
+    from .contents import paths_of_loops, read_files
     from .database import database_errors, open_database
 
     with open_database(db) as connection, database_errors(os.fspath(db)):
-        return as_input(read_files(connection, scratch), db)
+        files = read_files(connection, scratch)
+        registered = [] if scratch else list(_registered(files, paths_of_loops(connection)))
+    stored = as_input(files, db)
+    return stored._replace(documents=[*stored.documents, *registered])
 
 
 def as_input(files: Iterable[File], db: str | os.PathLike[str]) -> Stored:
-    """A stored file is known by where it was, so that the file itself can stand in for it."""
+    """A stored file is known by its place, so that the file itself can stand in for it."""
     from ..traces.sources import TraceFile
 
     folder = folder_of(db)
     texts: dict[str, list[Found]] = {"document": [], "rules": []}
-    traces = []
+    traces, seen = [], set()
     for file in files:
+        if file.digest in seen:
+            continue
+        seen.add(file.digest)
+        found = Found(file.place(folder), file.insist)
         if file.role != "trace":
-            source = _StoredSource(file.path, file.parts)
-            texts[file.role].append(Found(os.path.join(folder, file.key), file.insist, source))
+            texts[file.role].append(found._replace(source=_StoredSource(file.path, file.parts)))
         elif file.copy:
-            place = os.path.join(folder, file.key)
-            traces.append(TraceFile(Found(place, file.insist), file.path, file.copy))
+            traces.append(TraceFile(found, file.path, file.copy))
     return Stored(texts["document"], texts["rules"], traces)
+
+
+def _registered(files: Iterable[File], in_use: Container[str]) -> Iterator[Found]:
+    """The manifests of os-pulse databases, for a command that does not open those."""
+    for file in files:
+        for name, data in file.parts.items() if file.role == "trace" else ():
+            if (path := f"{file.path}#{name}") in in_use:
+                yield Found(path, True, Source(path, data))
 
 
 def folder_of(db: str | os.PathLike[str]) -> str:

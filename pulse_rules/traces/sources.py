@@ -46,12 +46,16 @@ def may_hold_events(name: str) -> bool:
     return _CANDIDATE.search(name) is not None
 
 
-def shows_events(head: bytes) -> bool:
+def starts_with_events(head: bytes) -> bool:
+    is_table = head.startswith((SQLITE_MAGIC, _PARQUET_MAGIC))
+    return is_table or _SIGNS_OF_EVENTS.search(_start_of_text(head)) is not None
+
+
+def is_for_sources(head: bytes) -> bool:
     """Whether a file that starts this way is for `Sources` to read or refuse, and no manifest."""
     if head.startswith((SQLITE_MAGIC, _PARQUET_MAGIC)) or _is_duckdb(head):
         return True
-    text = _start_of_text(head)
-    return bool(_SIGNS_OF_EVENTS.search(text)) and not _SIGNS_OF_A_MANIFEST.search(text)
+    return starts_with_events(head) and not _SIGNS_OF_A_MANIFEST.search(_start_of_text(head))
 
 
 class Sources:

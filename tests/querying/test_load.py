@@ -51,10 +51,57 @@ def test_loading_twice_adds_nothing(folder):
     files = folder("a.json", loop()), folder("log.jsonl", lines(trace("a b")))
     assert pulse_rules.load(files, db=DB).added == files
     before = Path(DB).read_bytes()
-    shutil.copy("log.jsonl", "copy.jsonl")
-    again = pulse_rules.load(os.path.abspath("a.json"), "./log.jsonl", "copy.jsonl", db=DB)
-    assert (again.added, again.replaced, len(again.unchanged), again.events) == ((), (), 3, 2)
+    again = pulse_rules.load(os.path.abspath("a.json"), "./log.jsonl", db=DB)
+    assert (again.added, again.replaced, len(again.unchanged), again.events) == ((), (), 2, 2)
     assert Path(DB).read_bytes() == before
+
+
+def test_a_copy_adds_nothing_but_keeps_the_contents_when_the_original_changes(folder):
+    pulse_rules.load(folder("a.json", loop()), folder("x.jsonl", lines(trace("a b"))), db=DB)
+    shutil.copy("a.json", "old.json")
+    folder("x.1.jsonl.gz", gzip.compress(Path("x.jsonl").read_bytes()))
+    copied = pulse_rules.load("old.json", "x.1.jsonl.gz", db=DB)
+    assert (copied.added, copied.loops, copied.events) == ((), 1, 2)
+    changed = (
+        folder("a.json", loop(version="1.1.0")),
+        folder("x.jsonl", lines(trace("a", name="u"))),
+    )
+    assert pulse_rules.load(changed, db=DB).events == 3
+    assert rows("select version, path from loop") == [("1.0.0", "old.json"), ("1.1.0", "a.json")]
+
+
+@pytest.mark.parametrize("moved", [[DB], [DB, "a.json"]])
+def test_a_file_is_still_known_when_the_database_has_moved(folder, moved):
+    pulse_rules.load(folder("a.json", loop()), db=DB)
+    os.mkdir("sub")
+    for name in moved:
+        shutil.move(name, "sub")
+    changed = folder("sub/a.json" if "a.json" in moved else "a.json", loop(owner="core"))
+    loaded = pulse_rules.load(changed, db=f"sub/{DB}")
+    assert (len(loaded.replaced), loaded.loops) == (1, 1)
+
+
+def test_a_deleted_file_is_named_until_it_is_forgotten(cli, folder):
+    folder("in/a.json", loop())
+    folder("in/b.json", loop(name="acme.b"))
+    folder("in/log.jsonl", lines(trace("a", loop="acme.main")))
+    cli("load", "in", "--db", DB)
+    os.remove("in/b.json")
+    os.remove("in/log.jsonl")
+    assert cli("load", "in", "--db", DB)[2].endswith("until you --forget them: in/b.json\n")
+    loaded = pulse_rules.load(db=DB, forget="in/b.json")
+    assert (loaded.removed, loaded.loops, loaded.events) == (("in/b.json",), 1, 1)
+    assert "no such file is stored" in cli("load", "--forget", "in/b.json", "--db", DB)[2]
+    assert pulse_rules.load(db=DB, forget="in").events == 0
+    assert rows("from stored.content") == []
+
+
+@pytest.mark.parametrize(("text", "errors"), [("", 0), ("garbage\n", 1)])
+def test_a_log_with_no_events_does_not_wipe_out_the_stored_one(folder, text, errors):
+    pulse_rules.load(folder("a.json", loop()), folder("x.jsonl", lines(trace("a b"))), db=DB)
+    folder("x.jsonl", text)
+    loaded = pulse_rules.load(".", db=DB)
+    assert (loaded.events, len(loaded.findings)) == (2, errors)
 
 
 def test_a_changed_file_replaces_its_facts_and_others_follow(folder):
@@ -237,6 +284,8 @@ def test_an_os_pulse_database_is_stored_with_its_manifests(folder):
     assert pulse_rules.load(original, db=DB).loops == sum(s.has_manifest for s in expected.subjects)
     os.remove(original)
     assert pulse_rules.audit(db=DB) == expected
+    checked = [each.path for each in pulse_rules.check(db=DB).subjects]
+    assert checked == [each.path for each in expected.subjects if each.has_manifest]
 
 
 def test_a_file_of_format_1_opens_whole(folder, sql):

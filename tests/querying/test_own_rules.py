@@ -67,18 +67,27 @@ def test_recursion_aggregates_runs_and_labels(folder, engine):
         phase(L, V, P, _), reachable(L, V, P), far(L, V, P, N), N > 1,
         loop_field(L, V, "cadence.type", _) as "started this way".
 
-    @warning(message: "{N} acts")
+    @warning(message: "{N} acts in {L}")
     busy(L, V, N) :- N = count : { phase(L, V, _, "act") }.
     """
     manifests = (
         loop("a:retrieve > b", "b > c", "c > a"),
         loop("a:retrieve > b", "b:learn > a", name="acme.calm"),
     )
-    report = pulse_rules.check(manifests, rules=folder("r.dl", rules), engine=engine)
+    report = pulse_rules.check(
+        manifests[::-1], explain=True, rules=folder("r.dl", rules), engine=engine
+    )
     found = {each.rule: each for each in report.findings}
     assert (found["deep"].test, found["deep"].witness["run"]) == ("depth", ["a", "b", "c"])
     assert [each.location.pointer for each in found["deep"].related] == ["/cadence/type"]
-    assert (report.counts["busy"], found["busy"].message, report.ok) == (1, "2 acts", True)
+    assert (report.counts["busy"], found["busy"].message, report.ok) == (
+        1,
+        "2 acts in acme.main",
+        True,
+    )
+    assert found["busy"].subject == "acme.main"
+    [counted] = found["busy"].derivation
+    assert (counted.fact, len(counted.premises)) == ('busy("acme.main", "1.0.0", 2)', 1)
 
 
 def test_a_users_name_hides_an_inner_one_and_changes_no_verdict(folder):
@@ -163,7 +172,7 @@ ERROR = '@error(message: "m") '
         (ERROR + "x(L, P) :- phase(L, _, P, _).", "as in `x(Loop, Version, ...)`"),
         (ERROR + 'x("acme.none", V) :- current(_, V).', "no such loop was read"),
         ('@eror(message: "m") x(L, V) :- current(L, V).', "did you mean `error`?"),
-        ('@error(mesage: "m") x(L, V) :- current(L, V).', "with a `message`"),
+        ('@error(mesage: "m") x(L, V) :- current(L, V).', "did you mean `message`?"),
         ('@error(message: "{Lop}") x(Loop, V) :- current(Loop, V).', "did you mean `Loop`?"),
         ('@error(test: "T14", message: "m") x(L, V) :- current(L, V).', "built-in test"),
         (ERROR + 'x(L, V) :- current(L, V), matches(L, "(").', "`x` cannot be computed"),

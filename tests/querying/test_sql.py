@@ -3,8 +3,10 @@ import io
 import json
 import os
 import pty
+import signal
 import subprocess
 import sys
+import time
 from contextlib import ExitStack
 from datetime import datetime
 
@@ -253,6 +255,17 @@ def test_the_prompt_on_a_terminal(folder):
     assert done.returncode == 0
     assert "Binder Error" in done.stderr
     assert "sql> ...> loop_id\n---------\nacme.main\n(1 row)\n" in done.stdout
+
+
+def test_ctrl_c_stops_a_query_quietly(folder):
+    script = "select 1 started; select sum(hash(range)) from range(1000000000000)"
+    command = [sys.executable, "-m", "pulse_rules", "sql", script, folder("a.json", loop())]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.readline()
+        time.sleep(0.3)
+        process.send_signal(signal.SIGINT)
+        errors = process.communicate(timeout=60)[1]
+    assert (process.returncode, errors.strip()) == (130, b"")
 
 
 GRAPHONOMOUS, AGENTROMATIC = "graphonomous.continual_learning", "agentromatic.deliberation"

@@ -45,6 +45,7 @@ def test_a_goal_with_no_variables_holds_or_not(cli, folder):
         ("entry(L, V, a)", 14, "a variable starts with a capital"),
         ("!entry(L, V, P)", 2, "no positive atom"),
         ("entry(L, V, 3)", 1, "is text, but the value is int"),
+        ("token-lost(L)", 6, "`_` where its rule's name has `-`"),
         ("", 1, "found the end of the text"),
     ],
 )
@@ -111,6 +112,18 @@ def test_why_not_finds_the_reference_that_leaves_a_loop_with_no_graph():
     assert (explanation.obstacle.kind, explanation.obstacle.text[:9]) == ("present", "!dangling")
     cause = explanation.steps[explanation.obstacle.step - 1]
     assert (cause.holds, cause.premises[0].location.pointer) == (True, "/phases/0/successors/1")
+
+
+def test_why_not_does_not_wander_round_a_recursion(folder):
+    rules = "feeds(A, B) :- connection(A, _, _, _, B). feeds(A, C) :- feeds(A, B), feeds(B, C)."
+    explanation = why('feeds("body-os.embodiment", "nope")', MANIFESTS, rules=folder("r.dl", rules))
+    assert len(explanation.steps) == 2
+    assert explanation.obstacle.text == 'connection(A, _, _, _, "nope")'
+
+
+def test_versions_are_told_apart_where_there_are_several():
+    explanation = why('current("acme.returns", "1.9.0")', EXAMPLES / "returns")
+    assert explanation.steps[0].fact == 'current("acme.returns@1.9.0", _)'
 
 
 def test_why_not_stops_at_a_false_test_or_a_missing_input():
