@@ -9,6 +9,7 @@ from .model import Model
 from .plan import Scan, plan_body
 from .safety import schedule
 from .syntax import (
+    Aggregate,
     Assignment,
     Atom,
     Call,
@@ -53,7 +54,10 @@ class Matcher:
         ]
 
     def _query(self, literals: Sequence[Literal]) -> tuple[list[str], str, list[str]]:
-        body = schedule([self._start, *map(_unscheduled, literals)])
+        # An aggregate that binds its own keys can do so only before any of them is given.
+        first = [each for each in literals if isinstance(each, Aggregate) and each.binds_keys]
+        rest = (_unscheduled(each) for each in literals if each not in first)
+        body = schedule([self._start, *rest], first)
         plan = plan_body(body, self._relations, bind_wildcards=True)
 
         def table_of(scan: Scan) -> str | None:

@@ -37,11 +37,11 @@ def make_safe(rule: Rule) -> Rule:
     return rule._replace(head=rule.head._replace(terms=tuple(terms)), body=ordered)
 
 
-def schedule(body: Sequence[Literal]) -> tuple[Literal, ...]:
+def schedule(body: Sequence[Literal], first: Sequence[Literal] = ()) -> tuple[Literal, ...]:
     """Keep the written order where it is safe, but test early and put off cross products."""
     waiting = list(body)
-    ordered: list[Literal] = []
-    bound: set[str] = set()
+    ordered = list(first)
+    bound = bound_by(first)
     while waiting:
         candidates = [
             (_urgency(runnable, bound), index, runnable)

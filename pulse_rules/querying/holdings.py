@@ -52,7 +52,7 @@ class Holdings:
         earlier = {file.place(self._folder): index for index, file in enumerate(self.files)}
         strangers = []
         for file in {each.absolute: each for each in arrivals}.values():
-            if (index := earlier.get(file.absolute)) is None:
+            if (index := earlier.get(file.place(self._folder))) is None:
                 strangers.append(file)
                 continue
             old = self.files[index]
@@ -65,7 +65,7 @@ class Holdings:
 
     def _is_in(self, file: File, path: str) -> bool:
         real = os.path.realpath(path)
-        places = (file.absolute, os.path.normpath(os.path.join(self._folder, file.relative)))
+        places = file.places(self._folder)
         return not file.path.startswith("<") and any(
             place == real or place.startswith(os.path.join(real, "")) for place in places
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -35,8 +36,12 @@ class File(NamedTuple):
 
     def place(self, folder: str) -> str:
         """Where it is now, or else where it was."""
-        beside = os.path.normpath(os.path.join(folder, self.relative))
-        return beside if os.path.exists(beside) else self.absolute
+        beside, absolute = self.places(folder)
+        return beside if os.path.exists(beside) else absolute
+
+    def places(self, folder: str) -> tuple[str, str]:
+        beside = os.path.normpath(os.path.join(folder, _as_path(self.relative)))
+        return beside, _as_path(self.absolute)
 
 
 class Stored(NamedTuple):
@@ -96,6 +101,11 @@ def _registered(files: Iterable[File], in_use: Container[str]) -> Iterator[Found
         for name, data in file.parts.items() if file.role == "trace" else ():
             if (path := f"{file.path}#{name}") in in_use:
                 yield Found(path, True, Source(path, data))
+
+
+def _as_path(text: str) -> str:
+    """A name's bytes that are not UTF-8 are stored as escapes."""
+    return re.sub(r"\\u(dc[89a-f][0-9a-f])", lambda escape: chr(int(escape[1], 16)), text)
 
 
 def folder_of(db: str | os.PathLike[str]) -> str:

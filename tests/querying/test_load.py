@@ -81,6 +81,14 @@ def test_a_file_is_still_known_when_the_database_has_moved(folder, moved):
     assert (len(loaded.replaced), loaded.loops) == (1, 1)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_file_whose_name_is_not_utf8_replaces_itself(folder):
+    for owner in ("one", "two"):
+        folder("caf\udce9 [1].json", loop(owner=owner))
+        loaded = pulse_rules.load(".", db=DB)
+    assert (loaded.gone, rows("select owner from loop")) == ((), [("two",)])
+
+
 def test_a_deleted_file_is_named_until_it_is_forgotten(cli, folder):
     folder("in/a.json", loop())
     folder("in/b.json", loop(name="acme.b"))
@@ -316,8 +324,9 @@ pulse_rules.load("new", db=sys.argv[1])
 """
 
 
-def test_a_killed_load_leaves_the_earlier_contents_or_all_the_new(folder):
+def test_a_killed_load_leaves_the_earlier_contents_or_all_the_new(folder, monkeypatch, tmp_path):
     """Only the time from the first write to the end matters, so every kill falls within it."""
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
     folder("new/log.jsonl", lines(trace("a b a b")))
     folder("new/loop.json", loop())
     pulse_rules.load(loop(name="acme.old"), "new/loop.json", db="earlier.duckdb")

@@ -121,6 +121,11 @@ def test_why_not_does_not_wander_round_a_recursion(folder):
     assert explanation.obstacle.text == 'connection(A, _, _, _, "nope")'
 
 
+def test_why_not_of_an_aggregate_that_binds_its_own_keys(folder):
+    rules = folder("r.dl", "many(L, Kind) :- N = count : { phase(L, _, _, Kind) }, N > 5.")
+    assert why('many("acme.main", _)', loop(), rules=rules).obstacle.text == "1 > 5"
+
+
 def test_versions_are_told_apart_where_there_are_several():
     explanation = why('current("acme.returns", "1.9.0")', EXAMPLES / "returns")
     assert explanation.steps[0].fact == 'current("acme.returns@1.9.0", _)'
