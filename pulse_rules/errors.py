@@ -25,12 +25,6 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     )
 
 
-def is_interrupt(error: BaseException) -> bool:
-    """DuckDB reports Ctrl-C during a query as a RuntimeError."""
-    is_from_duckdb = isinstance(error, RuntimeError) and str(error) == "Query interrupted"
-    return is_from_duckdb or isinstance(error, KeyboardInterrupt)
-
-
 class PulseRulesError(Exception):
     """The base of every error that pulse-rules raises on purpose."""
 

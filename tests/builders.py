@@ -1,6 +1,7 @@
 """Short ways to write manifests."""
 
 import re
+import signal
 import subprocess
 from pathlib import Path
 
@@ -98,6 +99,11 @@ def rules_in(files):
         for relation, kind in kinds.items()
         if all(Path(rule.position.path).match(files) for rule in program.rules_for(relation))
     }
+
+
+def hear_ctrl_c():
+    """For `preexec_fn`, since a background job inherits an ignored SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def git(*arguments):

@@ -9,7 +9,7 @@ import pytest
 
 import pulse_rules
 
-from .builders import AFFINE, LINEAR, ROOT, loop, phase, send
+from .builders import AFFINE, LINEAR, ROOT, hear_ctrl_c, loop, phase, send
 
 COMMAND = [sys.executable, "-m", "pulse_rules", "check"]
 EXAMPLE = ROOT / "examples" / "triage.pulse.json"
@@ -208,6 +208,7 @@ def test_a_closed_stream_is_no_fault_of_ours(cli, monkeypatch, stream, path, sta
 def test_ctrl_c_ends_quietly(tmp_path):
     os.mkfifo(pipe := tmp_path / "never.json")
     # Opening the pipe returns once the command is reading it.
-    with subprocess.Popen([*COMMAND, pipe], stderr=subprocess.PIPE) as process, pipe.open("w"):
+    process = subprocess.Popen([*COMMAND, pipe], stderr=subprocess.PIPE, preexec_fn=hear_ctrl_c)
+    with process, pipe.open("w"):
         process.send_signal(signal.SIGINT)
         assert (process.stderr.read().strip(), process.wait()) == (b"", 130)

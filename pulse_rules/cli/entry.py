@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import click
 
-from ..errors import PulseRulesError, is_interrupt
+from ..errors import PulseRulesError
 from . import check_commands, query_commands, rule_commands
 from .output import Exit, complain
 
@@ -39,7 +39,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         complain(error)
         return Exit.BAD_INPUT
     except Exception as error:
-        if is_interrupt(error):
+        # This is how DuckDB reports Ctrl-C during a statement.
+        if isinstance(error, RuntimeError) and str(error) == "Query interrupted":
             raise KeyboardInterrupt from None
         sys.excepthook(*sys.exc_info())
         click.echo("error: this is a fault in pulse-rules, not in your input", err=True)

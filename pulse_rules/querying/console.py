@@ -5,14 +5,15 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import duckdb
 
-from ..errors import SqlError, UsageError, did_you_mean, is_interrupt
-from ..storing.database import connect_to, open_database
+from ..errors import SqlError, UsageError, did_you_mean
+from ..storing.database import Connection, connect_to, open_database
 from .request import Gaps, Request
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ _LISTS_TABLES = re.compile(
     re.IGNORECASE,
 )
 _PLAIN_TYPES = re.compile(r"varchar|boolean|double|u?(tiny|small|big|huge)?int(eger)?")
+_PATIENCE_SECONDS = 0.1
 _RECEIPTS = (["Count"], ["Success"])
 _NESTED_TYPES = ("list", "array", "struct", "map")
 
@@ -61,12 +63,6 @@ class Console:
             raise UsageError("the query is not UTF-8 text") from None
         except duckdb.Error as error:
             raise SqlError(str(error).strip()) from None
-        except (RuntimeError, KeyboardInterrupt) as error:
-            if not is_interrupt(error):
-                raise
-            # Its other threads would go on, and closing the connection would wait for them.
-            self._connection.interrupt()
-            raise KeyboardInterrupt from None
 
     def table_names(self) -> list[str]:
         if self._request.only_db is None:
@@ -87,8 +83,7 @@ class Console:
                 self._copy(name)
         while True:
             try:
-                result = self._connection.sql(statement)
-                return None if result is None else _fetch(result)
+                return self._interruptibly(statement)
             except duckdb.CatalogException as error:
                 if (missing := _MISSING_TABLE.search(str(error))) is None:
                     raise
@@ -99,6 +94,19 @@ class Console:
                 if not self._copy(name):
                     raise
 
+    def _interruptibly(self, statement: str) -> Table | None:
+        """If Ctrl-C reaches DuckDB itself, it waits for its other threads without stopping them."""
+        with ThreadPoolExecutor(1) as beside:
+            running = beside.submit(_fetch, self._connection, statement)
+            try:
+                while not running.done():
+                    wait([running], _PATIENCE_SECONDS)
+            finally:
+                while not running.done():
+                    self._connection.interrupt()
+                    wait([running], _PATIENCE_SECONDS)
+            return running.result()
+
     def _copy(self, name: str) -> bool:
         if name in self._copied:
             return False
@@ -107,8 +115,10 @@ class Console:
         return True
 
 
-def _fetch(result: duckdb.DuckDBPyRelation) -> Table:
+def _fetch(connection: Connection, statement: str) -> Table | None:
     """DuckDB spells every other type as text, since Python's own may need further packages."""
+    if (result := connection.sql(statement)) is None:
+        return None
     kinds = [each.id for each in result.types]
     casts = (_cast(f"#{number}", kind) for number, kind in enumerate(kinds, 1))
     rows = result.project(", ".join(casts)).fetchall()

@@ -13,7 +13,7 @@ import pytest
 import pulse_rules
 from pulse_rules.cli import progress
 
-from ..builders import ROOT, loop, phase
+from ..builders import ROOT, hear_ctrl_c, loop, phase
 from .case import event, trace
 from .containers import lines
 
@@ -161,8 +161,7 @@ def test_an_interrupted_audit_leaves_nothing_behind(stop, tmp_path):
         stdin=subprocess.PIPE,
         stderr=subprocess.PIPE,
         env=os.environ | {"TMPDIR": str(tmp_path)},
-        # A background job inherits an ignored SIGINT.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=hear_ctrl_c,
     )
     # A pipe holds less than this, so the audit is reading by the time the write returns.
     process.stdin.write(lines([event("a")]) * 100_000)

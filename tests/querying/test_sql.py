@@ -20,7 +20,7 @@ from pulse_rules.querying.cookbook import recipes
 from pulse_rules.querying.request import Request
 
 from ..audit.case import event, trace
-from ..builders import LINEAR, ROOT, SHARED, loop, needs_shared, phase, send
+from ..builders import LINEAR, ROOT, SHARED, hear_ctrl_c, loop, needs_shared, phase, send
 
 MANIFESTS, EXAMPLES = ROOT / "manifests", ROOT / "examples"
 PROMISED = {
@@ -260,11 +260,16 @@ def test_the_prompt_on_a_terminal(folder):
 def test_ctrl_c_stops_a_query_quietly(folder):
     script = "select 1 started; select sum(hash(range)) from range(1000000000000)"
     command = [sys.executable, "-m", "pulse_rules", "sql", script, folder("a.json", loop())]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=hear_ctrl_c
+    ) as process:
         process.stdout.readline()
         time.sleep(0.3)
         process.send_signal(signal.SIGINT)
-        errors = process.communicate(timeout=60)[1]
+        try:
+            errors = process.communicate(timeout=60)[1]
+        finally:
+            process.kill()
     assert (process.returncode, errors.strip()) == (130, b"")
 
 
