@@ -1,6 +1,5 @@
 """What users can get wrong. Any other exception is a fault in pulse-rules."""
 
-from collections.abc import Iterable
 from typing import Literal
 
 from .results import Finding, Location, Related
@@ -14,15 +13,6 @@ InputRule = Literal[
     "invalid-event",
     "invalid-rule",
 ]
-
-
-def did_you_mean(name: str, known: Iterable[str]) -> str:
-    """The end of a message about a name that is not known."""
-    from difflib import get_close_matches
-
-    return "".join(
-        f"; did you mean `{close}`?" for close in get_close_matches(name, list(known), 1)
-    )
 
 
 class PulseRulesError(Exception):

@@ -9,9 +9,9 @@ from sqlite3 import complete_statement
 import click
 
 from ..errors import PulseRulesError, UsageError
-from ..lowering.names import as_text
 from ..querying.console import Console, Table
 from ..reading.documents import STANDARD_INPUT, open_source
+from ..reading.source import as_text
 from ..reporting.terminal import visible
 from .output import complain, write
 

@@ -35,9 +35,14 @@ class DatalogError(Exception):
         self.message = message
 
 
-def unknown_name(what: str, name: str, known: Iterable[str], position: Position) -> DatalogError:
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """The end of a message about a name that is not known."""
     from difflib import get_close_matches
 
     close = get_close_matches(name, sorted(known), n=1)
-    hint = f"; did you mean `{close[0]}`?" if close else ""
-    return DatalogError("unknown-name", position, f"unknown {what} `{name}`{hint}")
+    return f"; did you mean `{close[0]}`?" if close else ""
+
+
+def unknown_name(what: str, name: str, known: Iterable[str], position: Position) -> DatalogError:
+    message = f"unknown {what} `{name}`{did_you_mean(name, known)}"
+    return DatalogError("unknown-name", position, message)

@@ -72,13 +72,13 @@ class Corpus:
         if "conversation" in self.facts and not self._settings.for_audit:
             from .choreographies import lower_choreographies
 
-            valid = (
-                row[0] for name in ("loop", "conversation") for row in self.facts.get(name, ())
-            )
-            self.errors += lower_choreographies(facts, self.entries, valid)
+            self.errors += lower_choreographies(facts, self.entries, self.valid_documents())
             self.add_facts(facts)
         if self._settings.named:
             self._add_names({number: self.entries[number] for number in foremost} | self.entries)
+
+    def valid_documents(self) -> list[int]:
+        return [row[0] for name in ("loop", "conversation") for row in self.facts.get(name, ())]
 
     def _add_names(self, entries: Mapping[int, Entry]) -> None:
         facts: Facts = defaultdict(list)

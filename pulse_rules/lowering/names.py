@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 
-from ..reading.source import Origin
+from ..reading.source import Origin, as_text
 from ..tokens.registry import Registry
 from .facts import Facts
 
@@ -61,8 +61,3 @@ def lower_token_table(facts: Facts, registry: Registry) -> None:
         ttl = -1 if token.ttl_ms is None else int(min(token.ttl_ms, _LONGEST_TTL_MS))
         row = (name, token.linearity, token.variance, ttl, registry.origins[name])
         facts["natural_token"].append(row)
-
-
-def as_text(path: str) -> str:
-    """A file's name need not be UTF-8, but a fact must."""
-    return path.encode(errors="backslashreplace").decode()

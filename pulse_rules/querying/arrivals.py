@@ -13,19 +13,19 @@ from ..checking.rulebook import load_rulebook
 from ..datalog.store import Store, connect
 from ..errors import InputError
 from ..lowering.documents import Entry
-from ..lowering.names import as_text
 from ..reading.discovery import Found
 from ..reading.documents import open_source
 from ..reading.inputs import Finder, Item, Target, read_target
 from ..reading.parsed import Parsed
-from ..reading.source import Source
+from ..reading.source import Source, as_text
 from ..results import Location, full_name
 from ..storing.stored import File
 from ..traces.container import TOO_LONG, DamagedError
 from ..traces.pulse_database import take_snapshot
 from ..traces.python_values import PythonValues
 from ..traces.scratch import Scratch
-from ..traces.sources import SQLITE_MAGIC, Sources, TraceFile, starts_with_events, unreadable
+from ..traces.signatures import SQLITE_MAGIC
+from ..traces.sources import Sources, TraceFile, starts_with_events, unreadable
 from ..traces.streams import Stream
 from .gathering import Gathered
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from ..checking.natural import Natural, public_names, vocabulary
 from ..checking.own_rules import with_own_rules
 from ..checking.rulebook import FindingKind, Rulebook, listed, load_rulebook
-from ..datalog.errors import Position
+from ..datalog.errors import Position, did_you_mean
 from ..datalog.syntax import Rule
-from ..errors import UsageError, did_you_mean
+from ..errors import UsageError
 from ..reading.rule_files import Paths, cases_beside, read_rules
 from ..reading.source import Source
 from ..resources import DATA

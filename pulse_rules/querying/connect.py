@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from ..datalog.engines import Engine
-from ..errors import UsageError, did_you_mean
+from ..datalog.errors import did_you_mean
+from ..errors import UsageError
 from ..reading.inputs import Input
 from ..reading.rule_files import Paths
 from .request import Request

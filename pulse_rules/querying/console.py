@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import duckdb
 
-from ..errors import SqlError, UsageError, did_you_mean
-from ..storing.database import Connection, connect_to, open_database
+from ..datalog.errors import did_you_mean
+from ..errors import SqlError, UsageError
+from ..storing.database import Connection, connect_to, open_database, table_names
 from .request import Gaps, Request
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ class Console:
     def table_names(self) -> list[str]:
         if self._request.only_db is None:
             return self._tables.public
-        return [name for (name,) in self._connection.execute("SHOW TABLES").fetchall()]
+        return table_names(self._connection)
 
     @cached_property
     def _tables(self) -> Tables:

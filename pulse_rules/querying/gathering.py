@@ -17,10 +17,9 @@ from ..results import Location
 from ..storing.stored import Stored
 from ..traces.container import DamagedError
 from ..traces.scratch import Scratch
+from ..traces.signatures import KEYS_OF_EVENTS
 from ..traces.sources import TraceFile, is_for_sources, may_hold_events, unreadable
 from ..traces.streams import Stream
-
-_KEYS_OF_EVENTS = {"phase_id", "specversion", "resourceSpans"}
 
 
 @dataclass
@@ -44,9 +43,8 @@ def gather(inputs: Input, scratch: Scratch, skipped: Iterable[str] = ()) -> Gath
         if isinstance(each, str):
             search.expect(each)
     for each in given:
-        for target in search.expand(each) if isinstance(each, str) else [each]:
-            if isinstance(target, Found):
-                target = _sorted(target, scratch)
+        for found in search.expand(each) if isinstance(each, str) else [each]:
+            target = _sorted(found, scratch) if isinstance(found, Found) else found
             if isinstance(target, TraceFile):
                 gathered.traces.append(target)
             elif isinstance(target, Mapping) and _is_event(target):
@@ -61,11 +59,11 @@ def _may_be_input(name: str) -> bool:
 
 
 def _is_event(value: Mapping[str, Any]) -> bool:
-    return "phases" not in value and not _KEYS_OF_EVENTS.isdisjoint(value)
+    return "phases" not in value and not KEYS_OF_EVENTS.isdisjoint(value)
 
 
-def _sorted(found: Found, scratch: Scratch) -> Any:
-    """A Target or a TraceFile, by the file's contents and failing that by its name."""
+def _sorted(found: Found, scratch: Scratch) -> Target | TraceFile:
+    """By the file's contents and failing that by its name."""
     name = os.path.basename(found.path)
     if is_rule_file(name):
         location = Location(found.path)

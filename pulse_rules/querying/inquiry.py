@@ -17,10 +17,9 @@ from ..datalog.engines import Engine, evaluate
 from ..datalog.proofs import Fact
 from ..errors import InputError, UsageError
 from ..lowering.documents import Entry
-from ..lowering.names import as_text
 from ..reading.inputs import Input
 from ..reading.rule_files import read_rules
-from ..reading.source import Source
+from ..reading.source import Source, as_text
 from ..results import Finding
 from ..storing.stored import read_stored
 from ..traces.scratch import Scratch
@@ -68,8 +67,7 @@ class Inquiry:
 
     def refused(self) -> list[Entry]:
         """The documents that fail T01."""
-        facts = self.corpus.facts
-        valid = {row[0] for name in ("loop", "conversation") for row in facts.get(name, ())}
+        valid = set(self.corpus.valid_documents())
         return [entry for number, entry in self.corpus.entries.items() if number not in valid]
 
     def gaps(self) -> Gaps:

@@ -77,7 +77,7 @@ def load(
             kept = {file.path for file in holdings.files}
             holdings.take(arrivals.files)
             gaps, after = Gaps(), holdings.files
-            if is_refresh or [file[:6] for file in after] != [file[:6] for file in before]:
+            if is_refresh or [file.row for file in after] != [file.row for file in before]:
                 gaps = _store(connection, db, before, after, engine, scratch)
             undo.pop_all()
             sizes = [_size(connection, name) for name in ("loop", "choreography", "event")]
@@ -109,8 +109,8 @@ def _store(
     engine: Engine,
     scratch: Scratch,
 ) -> Gaps:
-    from ..storing.contents import table_names, write_files
-    from ..storing.database import stored_schema
+    from ..storing.contents import write_files
+    from ..storing.database import stored_schema, table_names
     from .gathering import Gathered
     from .inquiry import Inquiry, Rules
     from .tables import Tables
@@ -142,7 +142,7 @@ def _is_in(path: str, files: Set[str]) -> bool:
 
 
 def _size(connection: Connection, table: str) -> int:
-    from ..storing.contents import table_names
+    from ..storing.database import table_names
 
     if table not in table_names(connection):
         return 0

@@ -12,8 +12,9 @@ from ..checking.findings import graph_faults, input_findings
 from ..checking.natural import OWN
 from ..checking.own_rules import rule_errors
 from ..datalog.engines import Engine
+from ..datalog.errors import did_you_mean
 from ..datalog.matching import Matcher
-from ..errors import InputError, UsageError, did_you_mean
+from ..errors import InputError, UsageError
 from ..query_results import CaseResult, RuleTestReport, UnfiredRule
 from ..reading.discovery import Search
 from ..reading.inputs import Input
@@ -121,9 +122,10 @@ class _Runner:
             faults += input_findings(inquiry.input_errors(), None)
             if faults := [each for each in faults if each.test in ("T01", "input")]:
                 return [f"{each.location}: {each.message}" for each in faults]
-            kinds = {name: k for name, k in inquiry.own_kinds().items() if name in relations}
-            decided = {name.partition("@")[0] for name in inquiry.own_kinds()}
-            undecided = {name.partition("@")[0] for name in self._rules.book.own_kinds} - decided
+            decided = inquiry.own_kinds()
+            kinds = {name: kind for name, kind in decided.items() if name in relations}
+            others = self._rules.book.own_kinds.keys() - decided.keys()
+            undecided = {name.partition("@")[0] for name in others}
             self.unfired = [
                 rule
                 for rule in self.unfired

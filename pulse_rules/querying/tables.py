@@ -19,11 +19,11 @@ class Tables:
         self.known = vocabulary(inquiry.rules.book.program)
         self.public = public_names(inquiry.rules.book.program)
 
-    def copy(self, name: str, target: Connection, *, temporary: bool = False) -> int:
-        """Evaluates the rules that the relation needs, and returns how many rows it has."""
+    def copy(self, name: str, target: Connection, *, temporary: bool = False) -> None:
+        """Evaluates the rules that the relation needs."""
         file = str(self._inquiry.scratch.file())
         statement = f"COPY ({self._select(self.known[name])}) TO $1 (FORMAT parquet)"
-        [(size,)] = self._inquiry.model.store.run(statement, (), [file])
+        self._inquiry.model.store.run(statement, (), [file])
         table = f"{'temp.main.' * temporary}{quote(name)}"
         target.execute(
             f"CREATE {'TEMPORARY ' * temporary}TABLE {quote(name)} "
@@ -35,7 +35,6 @@ class Tables:
         for what, text in {f"TABLE {table}": entry.description, **comments}.items():
             if text := text.replace("'", "''").replace("\0", ""):
                 target.execute(f"COMMENT ON {what} IS '{text}'")
-        return int(size)
 
     def _select(self, natural: Natural) -> str:
         model = self._inquiry.model

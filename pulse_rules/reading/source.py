@@ -176,6 +176,11 @@ def locate(origin: Origin) -> Location:
     return document.locate(keys)
 
 
+def as_text(name: str) -> str:
+    """A file's name or an argument need not be UTF-8, but what reaches SQL must."""
+    return name.encode(errors="backslashreplace").decode()
+
+
 def pointer_to(keys: Sequence[Key]) -> str:
     return "".join("/" + str(key).replace("~", "~0").replace("/", "~1") for key in keys)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..errors import UsageError
 from ..traces.scratch import Scratch
-from .database import Connection, stored_schema
+from .database import Connection, stored_schema, table_names
 from .stored import File
 
 _CHUNK_BYTES = 2**22
@@ -37,7 +37,7 @@ def read_files(connection: Connection, scratch: Scratch | None) -> list[File]:
 def write_files(connection: Connection, before: Sequence[File], after: Sequence[File]) -> None:
     stored = stored_schema(connection)
     connection.execute(f"DELETE FROM {stored}.file")
-    rows = ((number, *file[:6]) for number, file in enumerate(after))
+    rows = ((number, *file.row) for number, file in enumerate(after))
     _insert(connection, f"{stored}.file", rows, 10_000)
     connection.execute(
         f"DELETE FROM {stored}.content WHERE digest NOT IN (SELECT digest FROM {stored}.file)"
@@ -53,10 +53,6 @@ def write_files(connection: Connection, before: Sequence[File], after: Sequence[
     for digest, file in new.items():
         if file.copy:
             _insert(connection, f"{stored}.content", _chunks_of(digest, file.copy), 4)
-
-
-def table_names(connection: Connection) -> list[str]:
-    return [name for (name,) in connection.execute("SHOW TABLES").fetchall()]
 
 
 def paths_of_loops(connection: Connection) -> set[str]:

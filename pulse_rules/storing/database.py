@@ -8,7 +8,9 @@ from contextlib import contextmanager, suppress
 
 import duckdb
 
+from ..datalog.sql import quote
 from ..errors import UsageError
+from ..traces.signatures import SQLITE_MAGIC, is_duckdb
 
 FORMAT_VERSION = 1
 
@@ -66,7 +68,11 @@ def open_database(db: str | os.PathLike[str], *, to_write: bool = False) -> Conn
 def stored_schema(connection: Connection) -> str:
     """With its database, since a file may itself be called `stored`."""
     [(database,)] = connection.execute("SELECT current_database()").fetchall()
-    return '"' + str(database).replace('"', '""') + '".stored'
+    return f"{quote(database)}.stored"
+
+
+def table_names(connection: Connection) -> list[str]:
+    return [name for (name,) in connection.execute("SHOW TABLES").fetchall()]
 
 
 def create_database(db: str | os.PathLike[str]) -> bool:
@@ -116,9 +122,9 @@ def _require_duckdb(path: str) -> None:
     head = b""
     if os.path.isfile(path):
         with database_errors(path), open(path, "rb") as file:
-            head = file.read(16)
-    if head[8:12] != b"DUCK":
-        is_sqlite = head.startswith(b"SQLite")
+            head = file.read(len(SQLITE_MAGIC))
+    if not is_duckdb(head):
+        is_sqlite = head.startswith(SQLITE_MAGIC)
         advice = "; an os-pulse database is a trace, so give it as a path" * is_sqlite
         raise UsageError(f"{path} is not a pulse-rules database{advice}")
 

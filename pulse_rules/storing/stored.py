@@ -34,6 +34,11 @@ class File(NamedTuple):
     copy: Path | None = None
     """For a trace, a file with its bytes."""
 
+    @property
+    def row(self) -> tuple[object, ...]:
+        """What `stored.file` holds of it."""
+        return self.path, self.absolute, self.relative, self.role, self.insist, self.digest
+
     def place(self, folder: str) -> str:
         """Where it is now, or else where it was."""
         beside, absolute = self.places(folder)

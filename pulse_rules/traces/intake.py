@@ -10,6 +10,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import duckdb
 
 from ..datalog.store import Store
+from ..reading.source import as_text
 from .container import Container, DamagedError, Lines, Record, Selection
 from .parquet import Parquet
 from .scripts import insert_events, script
@@ -85,7 +86,7 @@ class Intake:
     def _take(
         self, pool: ThreadPoolExecutor, container: Container, batch: Lines | Selection, first: int
     ) -> None:
-        source = container.path.encode(errors="backslashreplace").decode()
+        source = as_text(container.path)
         if isinstance(batch, Selection):
             records = (
                 f"SELECT ($first::BIGINT + number) << {RECORD_SHIFT} AS event, $source AS source, "

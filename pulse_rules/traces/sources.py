@@ -20,6 +20,7 @@ from .json_values import JsonValues, spans_lines
 from .parquet import Parquet
 from .python_values import PythonValues
 from .scratch import Scratch
+from .signatures import KEYS_OF_EVENTS, PARQUET_MAGIC, SQLITE_MAGIC, is_duckdb
 from .streams import Stream, as_utf8
 
 Traces: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Iterable["Traces"]
@@ -31,7 +32,6 @@ _CANDIDATE = re.compile(rf"\.(jsonl?|ndjson|log|parquet|db|sqlite3?|gz|zstd?){_E
 _ALWAYS_A_TRACE = re.compile(rf"\.(jsonl|ndjson){_ENDING}", re.I)
 _SIGNS_OF_EVENTS = re.compile(rb'"(phase_id|specversion|resourceSpans)"')
 _SIGNS_OF_A_MANIFEST = re.compile(rb'"?(pulse_protocol_version|choreography_id)"?\s*:')
-SQLITE_MAGIC, _PARQUET_MAGIC = b"SQLite format 3\0", b"PAR1"
 _BINARY = re.compile(rb"[\0-\x08]")
 
 
@@ -47,13 +47,13 @@ def may_hold_events(name: str) -> bool:
 
 
 def starts_with_events(head: bytes) -> bool:
-    is_table = head.startswith((SQLITE_MAGIC, _PARQUET_MAGIC))
+    is_table = head.startswith((SQLITE_MAGIC, PARQUET_MAGIC))
     return is_table or _SIGNS_OF_EVENTS.search(_start_of_text(head)) is not None
 
 
 def is_for_sources(head: bytes) -> bool:
     """Whether a file that starts this way is for `Sources` to read or refuse, and no manifest."""
-    if head.startswith((SQLITE_MAGIC, _PARQUET_MAGIC)) or _is_duckdb(head):
+    if head.startswith((SQLITE_MAGIC, PARQUET_MAGIC)) or is_duckdb(head):
         return True
     return starts_with_events(head) and not _SIGNS_OF_A_MANIFEST.search(_start_of_text(head))
 
@@ -112,11 +112,11 @@ class Sources:
         head = stream.head()
         if head.startswith(SQLITE_MAGIC):
             return self._open_database(stream, insist)
-        if _is_duckdb(head):
+        if is_duckdb(head):
             return _refuse(stream, insist, "this is a DuckDB file", "pass it with --db")
-        if head.startswith(_PARQUET_MAGIC):
+        if head.startswith(PARQUET_MAGIC):
             table = Parquet(stream.name, stream.as_file(), self._store)
-            if not table.fields.keys().isdisjoint({"phase_id", "specversion", "resourceSpans"}):
+            if not KEYS_OF_EVENTS.isdisjoint(table.fields):
                 return table
             return _refuse(stream, insist, "this Parquet file has no `phase_id` column")
         text = _start_of_text(head)
@@ -151,10 +151,6 @@ def unreadable(path: str, error: Exception) -> InputError:
     code = error.errno if isinstance(error, OSError) else None
     cause = os.strerror(code) if code else str(error).partition("\n")[0]
     return InputError("unreadable-file", f"cannot read this file: {cause}", Location(path))
-
-
-def _is_duckdb(head: bytes) -> bool:
-    return head[8:12] == b"DUCK"
 
 
 def _refuse(stream: Stream, insist: bool, problem: str, advice: str = "") -> Container | None:
