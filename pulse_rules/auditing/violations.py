@@ -9,20 +9,20 @@ from uuid import UUID, uuid4
 
 import orjson
 
+from ..tokens.spelling import event_type
 from .drafts import Draft
 from .options import rfc3339
 
 CloudEvent: TypeAlias = dict[str, Any]
 Sink: TypeAlias = Callable[[CloudEvent], object]
 
-_TOKEN = "SessionFidelityViolation"
-_TYPE = "org.opensentience.pulse.session_fidelity_violation.v1"
+VIOLATION = "SessionFidelityViolation"
 
 
 def emit(drafts: Iterable[Draft], sink: Sink) -> None:
     for draft in drafts:
         # A violation that nobody consumed is reported, but must not breed another.
-        if draft.wording.witness.get("token") != _TOKEN:
+        if draft.wording.witness.get("token") != VIOLATION:
             sink(_as_cloudevent(draft))
 
 
@@ -32,7 +32,7 @@ def _as_cloudevent(draft: Draft) -> CloudEvent:
         "specversion": "1.0",
         "id": str(UUID(bytes=draft.digest, version=4)),
         "source": f"pulse://loops/{quote(event.loop_id, '')}" if event.loop_id else "pulse://audit",
-        "type": _TYPE,
+        "type": event_type(VIOLATION),
         **({} if event.time is None else {"time": rfc3339(event.time)}),
         "datacontenttype": "application/json",
         # An attribute may hold no control character, and the payload has the id in any case.

@@ -15,12 +15,11 @@ from ..datalog.syntax import Row
 from ..errors import InputError, UsageError
 from ..lowering.corpus import Corpus
 from ..lowering.documents import Settings
-from ..reading.documents import read_single
 from ..reading.inputs import Input
 from ..reading.rule_files import Paths, read_rules
 from ..results import Finding, Report
 from ..storing.stored import read_stored
-from ..validation.schema import compile_schema
+from ..validation.schema import read_schema
 from .findings import build_findings, input_findings
 from .own_rules import own_kinds, rule_errors, with_own_rules
 from .rulebook import FindingKind, Rulebook, load_rulebook
@@ -83,9 +82,7 @@ def open_corpus(
     for_audit: bool = False,
     named: bool = False,
 ) -> Corpus:
-    schema = None
-    if schema_path is not None:
-        schema = compile_schema(read_single(os.fspath(schema_path)), "syntax-error")
+    schema = None if schema_path is None else read_schema(schema_path)
     return Corpus(tokens, Settings(schema, for_audit, named))
 
 

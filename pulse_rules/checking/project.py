@@ -2,7 +2,6 @@
 
 import glob
 import os
-import re
 from collections import defaultdict
 from contextlib import closing
 from typing import Any, overload
@@ -16,6 +15,7 @@ from ..projection_results import Conversation, Obligation, Projection
 from ..reading.inputs import Input
 from ..reading.rule_files import Paths, read_rules
 from ..results import Finding
+from ..tokens.spelling import snake_case
 from .check import open_corpus, reading_order
 from .choosing import by_prefix, choose
 from .findings import build_findings, own_findings
@@ -156,9 +156,8 @@ class _Reader:
 
     def _connection(self, step: str, emitter: str, taker: str) -> dict[str, str]:
         token, target = self._fields[step, "token"], self._fields[step, "to"]
-        name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", token.rpartition(".")[2]).lower()
         connection = {
-            "id": f"{name}_step_{step}",
+            "id": f"{snake_case(token)}_step_{step}",
             "emit_phase": emitter or UNKNOWN_PHASE,
             "emit_condition": self._fields.get((step, "guard")),
             "envelope": "cloudevents.v1",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from functools import cached_property
@@ -40,22 +40,24 @@ class Table(NamedTuple):
 
 
 class Console:
+    how_to_list = "`relations`"
+
     def __init__(self, request: Request, cleanup: ExitStack) -> None:
         self._request, self._cleanup = request, cleanup
-        self._copied: set[str] = set()
+        self.copied: set[str] = set()
         self.gaps = Gaps()
         if request.only_db is None:
-            self._connection = cleanup.enter_context(connect_to())
-            _ = self._tables
+            self.connection = cleanup.enter_context(connect_to())
+            _ = self.tables
         else:
-            self._connection = cleanup.enter_context(open_database(request.only_db))
-        self._connection.execute("SET python_enable_replacements = false")
+            self.connection = cleanup.enter_context(open_database(request.only_db))
+        self.connection.execute("SET python_enable_replacements = false")
 
     def run(self, script: str) -> Iterator[Table]:
         """The result of each statement that has one."""
         try:
             script.encode()
-            for statement in self._connection.extract_statements(script):
+            for statement in self.statements(script):
                 table = self._run(statement.query)
                 is_select = statement.type == duckdb.StatementType.SELECT
                 if table is not None and (is_select or table.columns not in _RECEIPTS):
@@ -65,13 +67,16 @@ class Console:
         except duckdb.Error as error:
             raise SqlError(str(error).strip()) from None
 
+    def statements(self, script: str) -> list[duckdb.Statement]:
+        return self.connection.extract_statements(script)
+
     def table_names(self) -> list[str]:
         if self._request.only_db is None:
-            return self._tables.public
-        return table_names(self._connection)
+            return self.tables.public
+        return table_names(self.connection)
 
     @cached_property
-    def _tables(self) -> Tables:
+    def tables(self) -> Tables:
         from .inquiry import open_inquiry
         from .tables import Tables
 
@@ -80,47 +85,53 @@ class Console:
 
     def _run(self, statement: str) -> Table | None:
         if self._request.only_db is None and _LISTS_TABLES.search(statement):
-            for name in self._tables.public:
-                self._copy(name)
+            self._supply(self.tables.public)
         while True:
             try:
-                return self._interruptibly(statement)
+                return self.execute(statement)
             except duckdb.CatalogException as error:
                 if (missing := _MISSING_TABLE.search(str(error))) is None:
                     raise
-                if (name := missing[1].lower()) not in self._tables.known:
-                    hint = did_you_mean(name, self._tables.public)
+                if (name := missing[1].lower()) not in self.tables.known:
+                    hint = did_you_mean(name, self.tables.public)
                     cause = str(error).partition("\n")[0].removesuffix("!")
-                    raise SqlError(cause + (hint or "; `relations` lists those that do")) from None
-                if not self._copy(name):
+                    raise SqlError(
+                        cause + (hint or f"; {self.how_to_list} lists those that do")
+                    ) from None
+                if not self._supply([name]):
                     raise
 
-    def _interruptibly(self, statement: str) -> Table | None:
+    def execute(self, statement: str) -> Table | None:
         """If Ctrl-C reaches DuckDB itself, it waits for its other threads without stopping them."""
         with ThreadPoolExecutor(1) as beside:
-            running = beside.submit(_fetch, self._connection, statement)
+            running = beside.submit(fetch, self.connection, statement)
             try:
                 while not running.done():
                     wait([running], _PATIENCE_SECONDS)
             finally:
                 while not running.done():
-                    self._connection.interrupt()
+                    self.connection.interrupt()
                     wait([running], _PATIENCE_SECONDS)
             return running.result()
 
-    def _copy(self, name: str) -> bool:
-        if name in self._copied:
-            return False
-        self._tables.copy(name, self._connection, temporary=self._request.only_db is not None)
-        self._copied.add(name)
-        return True
+    def copy(self, names: Iterable[str]) -> None:
+        for name in names:
+            self.tables.copy(name, self.connection, temporary=self._request.only_db is not None)
+            self.copied.add(name)
+
+    def _supply(self, names: Iterable[str]) -> bool:
+        if missing := [name for name in names if name not in self.copied]:
+            self.copy(missing)
+        return bool(missing)
 
 
-def _fetch(connection: Connection, statement: str) -> Table | None:
+def fetch(connection: Connection, statement: str, most_rows: int | None = None) -> Table | None:
     """DuckDB spells every other type as text, since Python's own may need further packages."""
     if (result := connection.sql(statement)) is None:
         return None
-    kinds = [each.id for each in result.types]
+    kinds, columns = [each.id for each in result.types], result.columns
+    if most_rows is not None:
+        result = result.limit(most_rows)
     casts = (_cast(f"#{number}", kind) for number, kind in enumerate(kinds, 1))
     rows = result.project(", ".join(casts)).fetchall()
     if nested := {index for index, kind in enumerate(kinds) if kind in _NESTED_TYPES}:
@@ -128,7 +139,7 @@ def _fetch(connection: Connection, statement: str) -> Table | None:
             tuple(json.loads(cell) if cell and i in nested else cell for i, cell in enumerate(row))
             for row in rows
         ]
-    return Table(result.columns, rows)
+    return Table(columns, rows)
 
 
 def _cast(column: str, kind: str) -> str:

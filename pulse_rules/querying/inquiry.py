@@ -27,8 +27,6 @@ from ..traces.sources import Sources
 from .gathering import Gathered, gather
 from .request import Gaps, Request
 
-_CLOCK = Clock(None, duration_ns("1h"), is_partial=False)
-
 
 class Rules(NamedTuple):
     sources: Sequence[Source]
@@ -43,10 +41,18 @@ class Inquiry:
     """It lasts as long as its scratch. Nothing is derived until it is asked for."""
 
     def __init__(
-        self, inputs: Gathered, tokens: Input, rules: Rules, engine: Engine, scratch: Scratch
+        self,
+        inputs: Gathered,
+        tokens: Input,
+        rules: Rules,
+        engine: Engine,
+        scratch: Scratch,
+        schema_path: str | None = None,
+        as_of_ns: int | None = None,
     ) -> None:
         self.rules, self.scratch = rules, scratch
-        self.corpus = open_corpus(tokens, None, named=True)
+        self._clock = Clock(as_of_ns, duration_ns("1h"), is_partial=False)
+        self.corpus = open_corpus(tokens, schema_path, named=True)
         self.corpus.read(inputs.documents)
         self._session = self._audit(inputs, engine) if inputs.traces or inputs.events else None
         if self._session:
@@ -115,7 +121,9 @@ class Inquiry:
         if not sources.containers:
             self.corpus.errors += sources.errors
             return None
-        return Session(sources, self.corpus, _CLOCK, book, workspace, engine, events_only=False)
+        return Session(
+            sources, self.corpus, self._clock, book, workspace, engine, events_only=False
+        )
 
 
 @contextmanager
@@ -129,7 +137,15 @@ def open_inquiry(request: Request) -> Iterator[tuple[Inquiry, Gaps]]:
         is_all_stored = inputs == Gathered() and not request.tokens
         inputs.add_stored(stored)
         with rule_errors(rules.sources):
-            inquiry = Inquiry(inputs, request.tokens, rules, request.engine, scratch)
+            inquiry = Inquiry(
+                inputs,
+                request.tokens,
+                rules,
+                request.engine,
+                scratch,
+                request.schema_path,
+                request.as_of_ns,
+            )
             if inquiry.is_empty:
                 raise UsageError("nothing to query: found no manifest, choreography or trace")
             yield inquiry, Gaps() if is_all_stored else inquiry.gaps()

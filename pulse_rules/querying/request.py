@@ -27,6 +27,8 @@ class Request(NamedTuple):
     tokens: Input = ()
     rules: Paths = ()
     engine: Engine = "duckdb"
+    schema_path: str | None = None
+    as_of_ns: int | None = None
 
     @property
     def only_db(self) -> str | os.PathLike[str] | None:

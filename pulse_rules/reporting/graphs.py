@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from typing import Any
 
 from ..checking.derive import DerivedLoop
 from .json_report import REPORT_VERSION, dumps
@@ -38,51 +39,51 @@ def _text(loop: DerivedLoop) -> Iterator[str]:
 
 
 def _json(loop: DerivedLoop) -> Iterator[str]:
+    yield dumps(derived_as_json(loop)).decode().rstrip()
+
+
+def derived_as_json(loop: DerivedLoop) -> dict[str, Any]:
     graph = loop.automaton
     links = [(link, False) for link in graph.edges] + [(link, True) for link in graph.restarts]
-    yield (
-        dumps(
-            {
-                "report_version": REPORT_VERSION,
-                "id": loop.id,
-                "version": loop.version,
-                "path": loop.path,
-                "degraded_checks": loop.degraded_checks,
-                "session_type": loop.session_type,
-                **({"session_type_too_large": True} if graph.too_large else {}),
-                "phases": [{"id": phase, "kind": kind} for phase, kind in graph.phases.items()],
-                "edges": [{"from": p, "to": q, "restart": restart} for (p, q), restart in links],
-                "entries": graph.entries,
-                "finals": graph.finals,
-                "forks": graph.forks,
-                "reachable": [phase for phase in graph.phases if phase in loop.reachable],
-                "stuck": [phase for phase in graph.phases if phase in loop.stuck],
-            }
-        )
-        .decode()
-        .rstrip()
-    )
+    return {
+        "report_version": REPORT_VERSION,
+        "id": loop.id,
+        "version": loop.version,
+        "path": loop.path,
+        "degraded_checks": loop.degraded_checks,
+        "session_type": loop.session_type,
+        **({"session_type_too_large": True} if graph.too_large else {}),
+        "phases": [{"id": phase, "kind": kind} for phase, kind in graph.phases.items()],
+        "edges": [{"from": p, "to": q, "restart": restart} for (p, q), restart in links],
+        "entries": graph.entries,
+        "finals": graph.finals,
+        "forks": graph.forks,
+        "reachable": [phase for phase in graph.phases if phase in loop.reachable],
+        "stuck": [phase for phase in graph.phases if phase in loop.stuck],
+    }
+
+
+def dot_text(*lines: str) -> str:
+    """As one DOT string."""
+    escaped = (re.sub(r'["\\]', r"\\\g<0>", visible(line)) for line in lines)
+    return '"' + "\\n".join(escaped).replace("&", "&amp;") + '"'
 
 
 def _dot(loop: DerivedLoop) -> Iterator[str]:
-    def quoted(*lines: str) -> str:
-        escaped = (re.sub(r'["\\]', r"\\\g<0>", visible(line)) for line in lines)
-        return '"' + "\\n".join(escaped).replace("&", "&amp;") + '"'
-
     graph = loop.automaton
-    yield f"digraph {quoted(loop.id)} {{"
+    yield f"digraph {dot_text(loop.id)} {{"
     yield "  rankdir=LR;"
     yield "  node [shape=box, style=rounded];"
     yield '  "(start)" [shape=point];'
     for phase, kind in graph.phases.items():
         style = ", peripheries=2" * (phase in graph.finals)
         style += ", color=red" * (phase in loop.stuck or phase not in loop.reachable)
-        label = quoted(phase, kind + ", fork" * (phase in graph.forks))
-        yield f"  {quoted(phase)} [label={label}{style}];"
-    yield from (f'  "(start)" -> {quoted(phase)};' for phase in graph.entries)
-    yield from (f"  {quoted(p)} -> {quoted(q)};" for p, q in graph.edges)
+        label = dot_text(phase, kind + ", fork" * (phase in graph.forks))
+        yield f"  {dot_text(phase)} [label={label}{style}];"
+    yield from (f'  "(start)" -> {dot_text(phase)};' for phase in graph.entries)
+    yield from (f"  {dot_text(p)} -> {dot_text(q)};" for p, q in graph.edges)
     for p, q in graph.restarts:
-        yield f'  {quoted(p)} -> {quoted(q)} [style=dashed, label="restart"];'
+        yield f'  {dot_text(p)} -> {dot_text(q)} [style=dashed, label="restart"];'
     yield "}"
 
 

@@ -28,7 +28,7 @@ def report_as_json(report: Report) -> dict[str, Any]:
         "ok": report.ok,
         "subjects": list(map(_subject, report.subjects)),
         "counts": dict(report.counts),
-        "findings": list(map(_finding, report.findings)),
+        "findings": list(map(finding_as_json, report.findings)),
         "passed_over": report.passed_over,
         **(_audit(report) if isinstance(report, AuditReport) else {}),
     }
@@ -90,7 +90,7 @@ def _compared_loop(loop: ComparedLoop) -> dict[str, Any]:
 
 
 def _dependant(dependant: Dependant) -> dict[str, Any]:
-    return {**vars(dependant), "findings": list(map(_finding, dependant.findings))}
+    return {**vars(dependant), "findings": list(map(finding_as_json, dependant.findings))}
 
 
 def _traces(traces: TraceCounts) -> dict[str, Any]:
@@ -119,7 +119,7 @@ def _subject(subject: Subject) -> dict[str, Any]:
     }
 
 
-def _finding(finding: Finding) -> dict[str, Any]:
+def finding_as_json(finding: Finding) -> dict[str, Any]:
     steps = finding.derivation
     return {
         "test": finding.test,

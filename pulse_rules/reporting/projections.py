@@ -46,9 +46,13 @@ def _visible_json(line: str) -> str:
 
 
 def _json(whole: Conversation, chosen: Projection | None) -> Iterator[str]:
+    yield dumps(projection_as_json(whole, chosen)).decode().rstrip()
+
+
+def projection_as_json(whole: Conversation, chosen: Projection | None) -> dict[str, Any]:
     head = {"report_version": REPORT_VERSION, "choreography": whole.id, "version": whole.version}
     everyone = {"projections": list(map(_projection, whole.projections.values()))}
-    yield dumps(head | (_projection(chosen) if chosen else everyone)).decode().rstrip()
+    return head | (_projection(chosen) if chosen else everyone)
 
 
 def _projection(projection: Projection) -> dict[str, Any]:

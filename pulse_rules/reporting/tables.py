@@ -30,13 +30,17 @@ def table_lines(columns: Sequence[str], rows: Rows) -> Iterator[str]:
     yield f"({counted(len(rows), 'row')})"
 
 
-def json_lines(columns: Sequence[str], rows: Rows) -> Iterator[str]:
-    """An array of objects. A repeated column name gets a number, so that no value is lost."""
+def rows_as_json(columns: Sequence[str], rows: Rows) -> list[dict[str, Any]]:
+    """A repeated column name gets a number, so that no value is lost."""
     keys: list[str] = []
     for name in columns:
         spellings = (f"{name}_{number}" if number else name for number in range(len(columns) + 1))
         keys.append(next(key for key in spellings if key not in keys))
-    objects = [_json(dict(zip(keys, map(_finite, row), strict=True))) for row in rows]
+    return [dict(zip(keys, map(_finite, row), strict=True)) for row in rows]
+
+
+def json_lines(columns: Sequence[str], rows: Rows) -> Iterator[str]:
+    objects = list(map(_json, rows_as_json(columns, rows)))
     yield "[\n  " + ",\n  ".join(objects) + "\n]" if objects else "[]"
 
 

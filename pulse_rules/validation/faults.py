@@ -1,5 +1,7 @@
 from typing import NamedTuple
 
+from jsonschema_rs import ValidationError
+
 from ..reading.source import AT_KEY, Key, Origin
 
 
@@ -9,6 +11,7 @@ class Fault(NamedTuple):
     keys: tuple[Key, ...]
     problem: str
     advice: str
+    cause: ValidationError
     at_key: bool = False
 
     def origin(self, root: object) -> Origin:

@@ -1,13 +1,14 @@
 """A compiled JSON Schema. Nothing that it refers to is ever fetched."""
 
 import json
+import os
 from functools import cache
 from typing import Any
 
 import jsonschema_rs
 
 from ..errors import InputError, InputRule
-from ..reading.documents import kind_of
+from ..reading.documents import kind_of, read_single
 from ..reading.parsed import Parsed
 from ..resources import DATA
 from .faults import Fault
@@ -25,18 +26,22 @@ class Schema:
     def __reduce__(self) -> tuple[object, ...]:
         return Schema, (self.contents,)
 
-    def faults(self, value: Any) -> list[Fault]:
+    def faults(self, value: Any, called: str = "the document") -> list[Fault]:
         """Each reason to refuse the value, once. Empty if the schema accepts it."""
         if self._validator.is_valid(value):
             return []
         from .wording import explain
 
-        return explain(self._validator.iter_errors(value), self.contents)
+        return explain(self._validator.iter_errors(value), self.contents, called)
 
 
 @cache
 def bundled(name: str) -> Schema:
     return Schema(json.loads((DATA / "schemas" / name).read_bytes()))
+
+
+def read_schema(path: str | os.PathLike[str]) -> Schema:
+    return compile_schema(read_single(os.fspath(path)), "syntax-error")
 
 
 def compile_schema(parsed: Parsed, rule: InputRule) -> Schema:

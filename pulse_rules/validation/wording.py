@@ -60,25 +60,26 @@ _KEY_KEYWORDS = ("required", "additionalProperties", "unevaluatedProperties", "p
 _SHOWN_LENGTH = 80
 
 
-def explain(errors: Iterable[ValidationError], root: Any) -> list[Fault]:
+def explain(errors: Iterable[ValidationError], root: Any, whole: str) -> list[Fault]:
+    """`whole` is what to call the value itself."""
     by_place: dict[tuple[Key, ...], list[ValidationError]] = defaultdict(list)
     for error in errors:
         by_place[tuple(error.instance_path)].append(error)
     faults: list[Fault] = []
     for keys, group in by_place.items():
-        faults += _key_faults(keys, group, root)
+        where = _name(keys) if keys else whole
+        faults += _key_faults(keys, where, group, root)
         # A value of the wrong type breaks other keywords too, but it is one mistake.
         if others := [error for error in group if error.kind.name not in _KEY_KEYWORDS]:
             first = min(others, key=lambda error: error.kind.name != "type")
-            faults.append(_value_fault(keys, first, root))
+            faults.append(_value_fault(keys, where, first, root))
     return faults
 
 
 def _key_faults(
-    keys: tuple[Key, ...], errors: Sequence[ValidationError], root: Any
+    keys: tuple[Key, ...], where: str, errors: Sequence[ValidationError], root: Any
 ) -> Iterator[Fault]:
     """Missing and unknown fields of one object. A misnamed field is both, and one fault."""
-    where = _name(keys)
     missing = {e.kind.as_dict()["property"]: e for e in errors if e.kind.name == "required"}
     for error in errors:
         if error.kind.name not in _KEY_KEYWORDS:
@@ -87,7 +88,8 @@ def _key_faults(
         if error.kind.name == "propertyNames":
             name = error.kind.as_dict()["error"].instance
             advice = _advice(schema.get("propertyNames", {}), root) or "rename it"
-            yield Fault((*keys, name), f"{_show(name)} is not a valid key of {where}", advice, True)
+            problem = f"{_show(name)} is not a valid key of {where}"
+            yield Fault((*keys, name), problem, advice, error, at_key=True)
         declared = schema.get("properties", {}).items()
         fields = [name for name, each in declared if not lookup(each, ["deprecated"])]
         for name in error.kind.as_dict().get("unexpected", []):
@@ -95,14 +97,15 @@ def _key_faults(
             meant = _meant(name, [field for field in fields if field not in error.instance])
             missing.pop(meant, None)
             advice = f"rename it to `{meant}`" if meant else _removal_advice(name, fields)
-            yield Fault((*keys, name), f"`{_cut(name)}` is not a field of {where}", advice, True)
+            problem = f"`{_cut(name)}` is not a field of {where}"
+            yield Fault((*keys, name), problem, advice, error, at_key=True)
     for name, error in missing.items():
         field = lookup(_schema_of(error, root), ("properties", name))
         if field is None and not keys:
             field = lookup(root, ("properties", name))
         sample = _sample(field, root)
         advice = f'add "{name}": {sample}' if sample else f"add `{name}`"
-        yield Fault(keys, f"{where} has no `{name}`", advice + _note(field, root))
+        yield Fault(keys, f"{where} has no `{name}`", advice + _note(field, root), error)
 
 
 def _meant(name: str, absent: Sequence[str]) -> str | None:
@@ -119,9 +122,9 @@ def _removal_advice(name: str, fields: Sequence[str]) -> str:
     return f"remove it; the fields allowed here are {', '.join(fields) or 'none'}"
 
 
-def _value_fault(keys: tuple[Key, ...], error: ValidationError, root: Any) -> Fault:
+def _value_fault(keys: tuple[Key, ...], where: str, error: ValidationError, root: Any) -> Fault:
     schema, keyword, value = _schema_of(error, root), error.kind.name, error.instance
-    where, advice = _name(keys), _advice(schema, root)
+    advice = _advice(schema, root)
     if keyword == "type":
         wanted = error.kind.as_dict()["types"]
         names = " or ".join(text for name, text in _TYPE_NAMES.items() if name in wanted)
@@ -140,7 +143,7 @@ def _value_fault(keys: tuple[Key, ...], error: ValidationError, root: Any) -> Fa
         problem = (
             f"{where} does not meet `{keyword}`, at {pointer_to(error.schema_path)} in the schema"
         )
-    return Fault(keys, problem, advice or "change it to suit the schema")
+    return Fault(keys, problem, advice or "change it to suit the schema", error)
 
 
 def _conversion(value: Any, wanted: Sequence[str], schema: Mapping[str, Any]) -> str | None:
@@ -209,7 +212,7 @@ def _schema_of(error: ValidationError, root: Any) -> Mapping[str, Any]:
 
 def _name(keys: Sequence[Key]) -> str:
     steps = (f"[{key}]" if isinstance(key, int) else f".{_cut(key)}" for key in keys)
-    return f"`{''.join(steps).removeprefix('.')}`" if keys else "the document"
+    return f"`{''.join(steps).removeprefix('.')}`"
 
 
 def _describe(value: Any) -> str:

@@ -89,7 +89,7 @@ def row_of(f):
 def test_only_the_rules_that_a_query_needs_are_evaluated():
     with ExitStack() as cleanup:
         console = Console(Request([EXAMPLES / "triage.pulse.json"]), cleanup)
-        made = console._tables._inquiry.model.store.sizes
+        made = console.tables._inquiry.model.store.sizes
         assert len(next(console.run("from phase")).rows) == 5
         assert "edge" not in made
         assert len(next(console.run("from reachable")).rows) == 5
