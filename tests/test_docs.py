@@ -18,7 +18,7 @@ PAGES = {
 LAYERS = [
     *("datalog", "reading", "validation", "tokens", "predicates"),
     *("lowering", "traces", "storing", "checking", "auditing", "comparing", "querying"),
-    *("reporting", "cli"),
+    *("reporting", "serving", "cli"),
 ]
 
 

@@ -6,12 +6,17 @@ from collections.abc import Sequence
 import click
 
 from ..errors import PulseRulesError
-from . import check_commands, query_commands, rule_commands
+from . import check_commands, query_commands, rule_commands, serve_command
 from .output import Exit, complain
 
 
 @click.group(
-    commands=[*check_commands.COMMANDS, *query_commands.COMMANDS, *rule_commands.COMMANDS],
+    commands=[
+        *check_commands.COMMANDS,
+        *query_commands.COMMANDS,
+        *rule_commands.COMMANDS,
+        *serve_command.COMMANDS,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="pulse-rules", prog_name="pulse-rules")

@@ -16,6 +16,7 @@ class Limit(NamedTuple):
 
 DOCUMENT_BYTES = Limit(16 * 2**20, "16 MiB a document")
 LINE_BYTES = Limit(16 * 2**20, "16 MiB a trace line")
+SIGNAL_BYTES = Limit(4 * 2**20, "4 MiB a signal's payload")
 SHARED_RECORD_TOKENS = Limit(2_048, "2,048 tokens a list, in a span or a batch on one line")
 DEPTH = Limit(64, "64 levels of nesting")
 YAML_NODES = Limit(100_000, "100,000 nodes after YAML aliases expand")

@@ -41,6 +41,11 @@ def load_token_registry(*registries: Input) -> dict[str, Token]:
     return registry.tokens
 
 
+def is_vendor_name(name: str) -> bool:
+    """Whether a registry could have a token of this name."""
+    return bundled(_REGISTRY_SCHEMA).accepts({"tokens": {name: {}}})
+
+
 class Registry:
     """Collects tokens and faults. Only what is faulty is left out, so one fault makes no others."""
 

@@ -26,6 +26,9 @@ class Schema:
     def __reduce__(self) -> tuple[object, ...]:
         return Schema, (self.contents,)
 
+    def accepts(self, value: Any) -> bool:
+        return self._validator.is_valid(value)
+
     def faults(self, value: Any, called: str = "the document") -> list[Fault]:
         """Each reason to refuse the value, once. Empty if the schema accepts it."""
         if self._validator.is_valid(value):

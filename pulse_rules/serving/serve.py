@@ -1,0 +1,80 @@
+"""Starts the server, having made sure of all that it was given, and stops it on a signal."""
+
+import asyncio
+import gc
+import logging
+import os
+import signal
+import sys
+import tempfile
+from collections.abc import Awaitable, Callable
+from contextlib import ExitStack, closing
+from functools import partial
+
+import anyio
+
+from ..checking.own_rules import rule_errors
+from ..querying.catalogue import open_catalogue
+from ..tokens.registry import load_token_registry
+from ..validation.schema import read_schema
+from .database import open_for_serving
+from .documents import require_choreographies
+from .http import Address, listen, serve_http
+from .protocol import Protocol
+from .service import Service
+from .settings import Settings
+from .stdio import serve_stdio
+
+IN_MEMORY = ":memory:"
+
+_log = logging.getLogger(__name__)
+
+
+def serve(settings: Settings, address: Address | None, log_level: str) -> None:
+    """Over standard input and output, if there is no address."""
+    _start_log(log_level)
+    _require_usable(settings)
+    with ExitStack() as cleanup:
+        transport: Callable[[Protocol], Awaitable[None]] = serve_stdio
+        if address is not None:
+            listener = cleanup.enter_context(listen(address))
+            transport = partial(serve_http, address=address, listener=listener)
+        if settings.db == IN_MEMORY:
+            # Workers must see it too.
+            folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="pulse-rules-"))
+            settings = settings._replace(db=os.path.join(folder, "manifests.db"))
+        database = cleanup.enter_context(closing(open_for_serving(settings.db)))
+        _log.info("serving %s", settings.db)
+        protocol = Protocol(Service(settings, database))
+        # The other commands never collect garbage. What start-up made need not be looked at again.
+        gc.freeze()
+        gc.enable()
+        anyio.run(_until_stopped, partial(transport, protocol))
+
+
+def _require_usable(settings: Settings) -> None:
+    load_token_registry(settings.tokens)
+    require_choreographies(settings)
+    if settings.schema_path is not None:
+        read_schema(settings.schema_path)
+    if settings.rules:
+        with rule_errors():
+            open_catalogue(settings.rules)
+
+
+def _start_log(level: str) -> None:
+    number = logging.getLevelNamesMapping()[level.upper()]
+    # The libraries report each request at the level `info`.
+    others = number if number == logging.DEBUG else max(number, logging.WARNING)
+    logging.basicConfig(stream=sys.stderr, level=others, format="%(levelname)s: %(message)s")
+    logging.getLogger(__package__).setLevel(number)
+
+
+async def _until_stopped(work: Callable[[], Awaitable[None]]) -> None:
+    loop = asyncio.get_running_loop()
+    with anyio.CancelScope() as scope:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(
+                number, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(scope.cancel)
+            )
+        await work()

@@ -1,0 +1,52 @@
+"""Runs the rules in other processes, where they hold up no call and can always be stopped."""
+
+import os
+import tempfile
+import traceback
+from collections import defaultdict
+from contextlib import chdir
+from functools import partial
+
+import anyio
+import anyio.to_process
+
+from ..errors import PulseRulesError
+from .database import storage_errors
+from .replies import RefusalError, Reply, refusal_of
+
+# Each kind of job has its own places, so that no kind can crowd out another.
+_JOBS_OF_A_KIND = 2
+
+
+class Workers:
+    def __init__(self) -> None:
+        # Python would otherwise import from the working folder, which may be any project's.
+        os.environ["PYTHONSAFEPATH"] = "1"
+        self._places = defaultdict[object, anyio.CapacityLimiter](
+            lambda: anyio.CapacityLimiter(_JOBS_OF_A_KIND)
+        )
+
+    async def run(self, job: partial[Reply], if_ended: str = "") -> Reply:
+        """A cancelled job is killed. Raises RefusalError, with `if_ended` if its process dies."""
+        # The folder is ours to remove, since a process that is killed removes nothing.
+        with tempfile.TemporaryDirectory(prefix="pulse-rules-", ignore_cleanup_errors=True) as work:
+            try:
+                return await anyio.to_process.run_sync(
+                    _work, job, work, cancellable=True, limiter=self._places[job.func]
+                )
+            except anyio.BrokenWorkerProcess:
+                cause = "the process doing this work was killed, perhaps for want of memory"
+                raise RefusalError(if_ended or cause) from None
+
+
+def _work(job: partial[Reply], folder: str) -> Reply:
+    tempfile.tempdir = folder
+    try:
+        with chdir(folder), storage_errors():
+            return job()
+    except PulseRulesError as error:
+        details = refusal_of(error)
+        raise RefusalError(details.pop("error"), **details) from None
+    except Exception:
+        # Neither a traceback nor every exception can be pickled.
+        raise RuntimeError(traceback.format_exc()) from None
