@@ -87,13 +87,12 @@ def is_busy(error: sqlite3.Error) -> bool:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
 
 
-def pauses() -> Iterator[float]:
-    """How long to sleep before each new try at a lock, until patience runs out."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
+def pauses(since: float) -> Iterator[float]:
+    """How long to sleep after each try at a lock. There is always a first try."""
     for tries in count(1):
-        if time.monotonic() > deadline:
-            return
         yield min(tries, 50) / 1000
+        if time.monotonic() > since + PATIENCE_SECONDS:
+            return
 
 
 def open_for_serving(path: str) -> Database:
@@ -129,7 +128,7 @@ def _prepare(database: Database, path: str) -> None:
 
 def _use_write_ahead_log(database: Database) -> None:
     """SQLite does not wait for this lock by itself, and servers may start together."""
-    for pause in pauses():
+    for pause in pauses(time.monotonic()):
         try:
             database.execute("PRAGMA journal_mode = WAL")
             return

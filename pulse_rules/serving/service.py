@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
@@ -191,26 +192,25 @@ class Service:
         self._memory.note(inquest, reply)
         return reply
 
-    async def _write(self, change: Callable[..., _Result], /, *given: object) -> _Result:
-        """In the order of asking, even while another process has the lock."""
-        with anyio.move_on_after(PATIENCE_SECONDS):
-            async with self._turn_to_write:
-                return await self._read(change, *given)
-        raise _locked()
-
     async def _read(
         self, ask: Callable[..., _Result], /, *given: object, **named: object
     ) -> _Result:
-        """SQLite would wait for a lock with every other call held up, so this waits instead."""
-        for pause in pauses():
-            try:
-                return ask(self._database, *given, **named)
-            except sqlite3.Error as error:
-                if not is_busy(error):
-                    raise
-            await anyio.sleep(pause)
-        raise _locked()
+        return await _patiently(partial(ask, self._database, *given, **named), time.monotonic())
+
+    async def _write(self, change: Callable[..., _Result], /, *given: object) -> _Result:
+        """In the order of asking, even while another process has the lock."""
+        since = time.monotonic()
+        async with self._turn_to_write:
+            return await _patiently(partial(change, self._database, *given), since)
 
 
-def _locked() -> RefusalError:
-    return RefusalError(f"another process kept the database locked for {PATIENCE_SECONDS} s")
+async def _patiently(attempt: Callable[[], _Result], since: float) -> _Result:
+    """SQLite would wait for a lock with every other call held up, so this waits instead."""
+    for pause in pauses(since):
+        try:
+            return attempt()
+        except sqlite3.Error as error:
+            if not is_busy(error):
+                raise
+        await anyio.sleep(pause)
+    raise RefusalError(f"another process kept the database locked for {PATIENCE_SECONDS} s")

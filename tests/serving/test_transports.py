@@ -27,23 +27,26 @@ def calling(number, tool, **arguments):
     return message(number, "tools/call", {"name": tool, "arguments": arguments})
 
 
-def test_a_piped_script_is_answered_whole_with_nothing_but_protocol(tmp_path):
+@pytest.mark.parametrize("through", ["a pipe", "a file"])
+def test_a_script_is_answered_whole_with_nothing_but_protocol(tmp_path, through):
     script = [
         message(0, "initialize", HELLO),
         '{"jsonrpc": "2.0", "method": "notifications/initialized"}',
         *("", "not json", calling(1, "validate_manifest", manifest=loop())),
         *(calling(number, "emit_signal", **outcome()) for number in range(2, 600)),
     ]
-    result = subprocess.run(
-        [*SERVE, "--db", ":memory:", "--log-level", "debug"],
-        input="\r\n".join(script).encode("utf-8-sig"),
-        capture_output=True,
-        cwd=tmp_path,
-    )
+    (path := tmp_path / "script").write_bytes("\r\n".join(script).encode("utf-8-sig"))
+    with path.open("rb") as file:
+        result = subprocess.run(
+            [*SERVE, "--db", ":memory:", "--log-level", "debug"],
+            **({"stdin": file} if through == "a file" else {"input": file.read()}),
+            capture_output=True,
+            cwd=tmp_path,
+        )
     answers = list(map(json.loads, result.stdout.splitlines()))
     assert sorted(each["id"] for each in answers) == list(range(600))
     assert not any(each["result"].get("isError") for each in answers)
-    assert (result.returncode, os.listdir(tmp_path)) == (0, [])
+    assert (result.returncode, os.listdir(tmp_path)) == (0, ["script"])
 
 
 @pytest.mark.parametrize("text", [b"caf\xe9", rb"\ud800"], ids=["latin-1", "half a pair"])
