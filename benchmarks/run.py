@@ -1,6 +1,6 @@
 """Times pulse-rules as a whole process, beside the least that the same work could cost.
 
-    .venv/bin/python benchmarks/run.py [check] [sql] [audit] [memory] [choreography]
+    .venv/bin/python benchmarks/run.py [check] [sql] [audit] [memory] [choreography] [serve]
 
 Each command and its baseline run alternately, so that both meet the same load on the machine.
 The ratio is the median over those pairs.
@@ -20,6 +20,7 @@ from typing import NamedTuple
 
 from choreographies import SHAPES, documents
 from logs import MANIFEST, write_log
+from server import serves_fast_enough
 from workloads import write_corpus
 
 ROOT = Path(__file__).parent.parent
@@ -35,7 +36,7 @@ SCAN_LOG = """
 import duckdb, sys
 duckdb.execute("SELECT count(COLUMNS(*)) FROM read_json(?)", [sys.argv[1]]).fetchall()
 """
-PARTS = ("check", "sql", "audit", "memory", "choreography")
+PARTS = ("check", "sql", "audit", "memory", "choreography", "serve")
 MOST_RESIDENT_MB = 900
 MOST_CHOREOGRAPHY_SECONDS = 5
 
@@ -160,6 +161,8 @@ def main() -> int:
             print("\n| Shape | Steps | Guards | T20 | Time |\n|---|---|---|---|---|")
             for guards in (10, 20):
                 met += decides_in_time(Path(scratch), 200, guards)
+        if "serve" in parts:
+            met += serves_fast_enough(COMMAND, Path(scratch))
     return not all(met)
 
 

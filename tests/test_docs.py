@@ -8,6 +8,7 @@ import pytest
 
 import pulse_rules
 from pulse_rules.checking.rulebook import load_rulebook
+from pulse_rules.serving.interface import INTERFACE
 
 from .builders import ROOT
 from .datalog.support import model
@@ -62,6 +63,13 @@ def test_every_rule_and_public_function_is_documented():
     rules = [kind.rule for kind in load_rulebook().kinds.values()]
     functions = [name for name in pulse_rules.__all__ if name.islower()]
     assert [name for name in rules + functions if f"`{name}" not in manual] == []
+
+
+def test_every_tool_and_resource_is_documented():
+    uris = [each["uri"] for each in INTERFACE["resources"]]
+    uris += [each["uriTemplate"] for each in INTERFACE["resource_templates"]]
+    page = PAGES[ROOT / "docs/mcp.md"]
+    assert [name for name in [*INTERFACE["tools"], *uris] if f"`{name}`" not in page] == []
 
 
 @pytest.mark.parametrize("layer", LAYERS)
