@@ -1,6 +1,6 @@
 """Times pulse-rules as a whole process, beside the least that the same work could cost.
 
-    .venv/bin/python benchmarks/run.py [check] [sql] [audit] [memory] [choreography] [serve]
+    .venv/bin/python benchmarks/run.py [check] [sql] [audit] [memory] [choreography] [serve] [packs]
 
 Each command and its baseline run alternately, so that both meet the same load on the machine.
 The ratio is the median over those pairs.
@@ -8,6 +8,7 @@ The ratio is the median over those pairs.
 
 import argparse
 import json
+import math
 import os
 import statistics
 import subprocess
@@ -20,6 +21,7 @@ from typing import NamedTuple
 
 from choreographies import SHAPES, documents
 from logs import MANIFEST, write_log
+from pack_logs import LOGS, write_pack_log
 from server import serves_fast_enough
 from workloads import write_corpus
 
@@ -36,7 +38,7 @@ SCAN_LOG = """
 import duckdb, sys
 duckdb.execute("SELECT count(COLUMNS(*)) FROM read_json(?)", [sys.argv[1]]).fetchall()
 """
-PARTS = ("check", "sql", "audit", "memory", "choreography", "serve")
+PARTS = ("check", "sql", "audit", "memory", "choreography", "serve", "packs")
 MOST_RESIDENT_MB = 900
 MOST_CHOREOGRAPHY_SECONDS = 5
 
@@ -134,6 +136,24 @@ def decides_in_time(scratch: Path, steps: int, guards: int) -> Iterator[bool]:
         yield seconds <= MOST_CHOREOGRAPHY_SECONDS
 
 
+def grows_gently(scratch: Path, small: int, large: int) -> Iterator[bool]:
+    """Start-up would flatter the ratio, so the time of a log of 100 lines is taken off each."""
+    limit = large * math.log(large) / (small * math.log(small))
+    print(f"\n| Pack | Log | 100 lines | {small:,} | {large:,} | Growth | n log n |")
+    print("|---|---|---|---|---|---|---|")
+    for pack, shape in ((pack, shape) for pack, shapes in LOGS.items() for shape in shapes):
+        commands = []
+        for length in (100, small, large):
+            write_pack_log(log := scratch / f"{length}.jsonl", shape, length)
+            commands.append([COMMAND, "check", "--pack", pack, str(log)])
+        rounds = [[cost(command).seconds for command in commands] for _ in range(5)]
+        start, few, many = map(statistics.median, zip(*rounds, strict=True))
+        growth, name = (many - start) / (few - start), shape.__name__.replace("_", " ")
+        times = f"{start:.1f} s | {few:.1f} s | {many:.1f} s"
+        print(f"| {pack} | {name} | {times} | {growth:.1f}× | {limit:.1f}× |", flush=True)
+        yield growth <= limit
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
@@ -163,6 +183,8 @@ def main() -> int:
                 met += decides_in_time(Path(scratch), 200, guards)
         if "serve" in parts:
             met += serves_fast_enough(COMMAND, Path(scratch))
+        if "packs" in parts:
+            met += grows_gently(Path(scratch), 20_000, 200_000)
     return not all(met)
 
 

@@ -9,6 +9,10 @@ from .checking.project import project
 from .comparing.compat import compat, compat_against
 from .compat_results import Change, ComparedLoop, CompatReport, Dependant
 from .errors import InputError, ManifestError, PulseRulesError, UsageError
+from .packs.file_pack import FilePack
+from .packs.files import PackFile, Record
+from .packs.pack import Conclusion, Glimpse
+from .packs.sheet import FactSheet
 from .projection_results import Conversation, Obligation, Projection
 from .query_results import CaseResult, Explanation, Loaded, RuleTestReport, UnfiredRule
 from .querying.ask import query, why
@@ -28,6 +32,7 @@ __all__ = [
     "Change",
     "ComparedLoop",
     "CompatReport",
+    "Conclusion",
     "Conversation",
     "Dependant",
     "DerivationStep",
@@ -35,16 +40,21 @@ __all__ = [
     "Deviation",
     "EventCounts",
     "Explanation",
+    "FactSheet",
+    "FilePack",
     "Finding",
+    "Glimpse",
     "InputError",
     "Loaded",
     "Location",
     "ManifestError",
     "Obligation",
     "OpenItem",
+    "PackFile",
     "Premise",
     "Projection",
     "PulseRulesError",
+    "Record",
     "Related",
     "Report",
     "RuleTestReport",

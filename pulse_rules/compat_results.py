@@ -25,7 +25,7 @@ class Change:
 class Dependant:
     """Another document that a change breaks."""
 
-    kind: Literal["loop", "choreography"]
+    kind: str
     id: str | None
     version: str | None
     path: str

@@ -88,7 +88,7 @@ class DerivationStep:
 @dataclass(frozen=True)
 class Finding:
     test: str
-    """T01 to T23, a facet, `lint` or `input`."""
+    """T01 to T23 or another pack's id, a facet, `lint` or `input`."""
     rule: str
     severity: Severity
     subject: str | None
@@ -107,7 +107,8 @@ class Finding:
 class Subject:
     """One checked document."""
 
-    kind: Literal["loop", "choreography"]
+    kind: str
+    """`loop` or `choreography`, or what another pack calls its subjects."""
     id: str | None
     version: str | None
     path: str
@@ -117,6 +118,9 @@ class Subject:
     """Why a test is pending or skipped, or what its pass rests on."""
     automaton: Automaton | None
     """None where T01 or T13 fails."""
+    details: Mapping[str, object] = field(default_factory=dict, kw_only=True)
+    """What its pack concludes of it beyond the tests."""
+    _notes: tuple[str, ...] = field(default=(), compare=False, repr=False, kw_only=True)
 
     @property
     def session_type(self) -> str | None:
@@ -133,3 +137,4 @@ class Report:
     findings: tuple[Finding, ...]
     passed_over: int
     """JSON and YAML files that a search found, and that were plainly something else."""
+    pack: str = field(default="pulse", kw_only=True)

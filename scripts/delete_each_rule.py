@@ -19,6 +19,7 @@ from pulse_rules.datalog.errors import DatalogError, Position
 from pulse_rules.datalog.evaluate import DuckDBModel
 from pulse_rules.datalog.strata import Stratum
 from pulse_rules.datalog.syntax import Rule, Statement
+from pulse_rules.packs.registry import find_pack
 from tests.audit.test_cases import CASES as AUDIT_CASES
 from tests.choreography.test_cases import CASES as CHOREOGRAPHY_CASES
 from tests.compat.test_cases import CASES as COMPAT_CASES
@@ -74,8 +75,8 @@ def is_noticed(rule: Rule, statements: list[Statement], cases: list[Any]) -> boo
 
 
 def main() -> int:
-    files = sorted([*ROOT.glob("facts/pulse/*.dl"), *ROOT.glob("rules/pulse/*.dl")])
-    statements = parse_all({str(path.relative_to(ROOT)): path.read_text("utf-8") for path in files})
+    files = find_pack("pulse").rule_files()
+    statements = parse_all({name: path.read_text("utf-8") for name, path in files.items()})
     rules = [each for each in statements if isinstance(each, Rule)]
     if chosen := {Path(argument).name for argument in sys.argv[1:]}:
         rules = [rule for rule in rules if Path(rule.position.path).name in chosen]

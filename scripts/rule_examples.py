@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
+from textwrap import indent
 from typing import Any
 
 import yaml
@@ -13,12 +14,14 @@ from tests.builders import ROOT, loop
 from tests.choreography.test_cases import CASES as CHOREOGRAPHIES
 from tests.choreography.test_with_other_commands import ANSWERER, GUARDED, asker
 from tests.compat.test_cases import CASES as COMPARISONS
+from tests.packs.test_cases import BY_PACK
 from tests.rules.test_cases import CASES as CHECKS
 
-HEADER = """\
+NOTICE = """\
 # Written by `python -m scripts.write_reference`, from the test cases.
-# Each document is input that fires one rule. A loop leaves out the fields that do not matter.
+# Each document is input that fires one rule.
 """
+HEADER = NOTICE + "# A loop leaves out the fields that do not matter.\n"
 Example = tuple[str, int, dict[str, Any]]
 """A rule, how many findings its input has in all, and that input."""
 
@@ -31,6 +34,18 @@ def examples_text() -> str:
         entry = (findings, len(text), text)
         best[rule] = min(best.get(rule, entry), entry)
     return HEADER + "".join(f"--- # {rule}\n{best[rule][-1]}" for rule in sorted(best))
+
+
+def pack_examples_text(pack: str) -> str:
+    """Each file of the case with the fewest findings, and then the fewest bytes."""
+    best: dict[str, tuple[int, int, str]] = {}
+    for case in BY_PACK[pack].values():
+        options = "".join(f"# with -o {name}={value}\n" for name, value in case.options.items())
+        files = (f"{name}: |\n{indent(text.strip(), '  ')}\n" for name, text in case.files.items())
+        entry = (len(case.findings), len(text := options + "".join(files)), text)
+        for finding in case.findings:
+            best[finding.rule] = min(best.get(finding.rule, entry), entry)
+    return NOTICE + "".join(f"--- # {rule}\n{best[rule][-1]}" for rule in sorted(best))
 
 
 def _examples() -> Iterator[Example]:

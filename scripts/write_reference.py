@@ -12,7 +12,7 @@ from pulse_rules.querying.catalogue import EXAMPLES, open_catalogue
 from pulse_rules.querying.cookbook import recipes
 from pulse_rules.reporting.catalogue_text import signature
 
-from .rule_examples import examples_text
+from .rule_examples import BY_PACK, examples_text, pack_examples_text
 
 ROOT = Path(__file__).parent.parent
 NOTICE = "<!-- Written by `python -m scripts.write_reference`. Edit the comments in {}. -->"
@@ -59,7 +59,8 @@ def generated() -> dict[str, str]:
     """By path."""
     pages = {"rules": rules_page(), "relations": relations_page(), "cookbook": cookbook_page()}
     texts = {f"docs/{name}.md": "\n".join([*lines, ""]) for name, lines in pages.items()}
-    return {EXAMPLES: examples_text(), **texts}
+    texts |= {f"rules/{pack}/{EXAMPLES}": pack_examples_text(pack) for pack in BY_PACK}
+    return {f"rules/pulse/{EXAMPLES}": examples_text(), **texts}
 
 
 if __name__ == "__main__":

@@ -9,7 +9,11 @@ from pulse_rules.cli import main
 from .builders import git
 
 pytest.register_assert_rewrite(
-    "tests.audit.case", "tests.choreography.case", "tests.compat.case", "tests.rules.case"
+    "tests.audit.case",
+    "tests.choreography.case",
+    "tests.compat.case",
+    "tests.rules.case",
+    "tests.packs.case",
 )
 
 settings.register_profile(

@@ -18,7 +18,7 @@ PAGES = {
 }
 LAYERS = [
     *("datalog", "reading", "validation", "tokens", "predicates"),
-    *("lowering", "traces", "storing", "checking", "auditing", "comparing", "querying"),
+    *("lowering", "traces", "storing", "packs", "checking", "auditing", "comparing", "querying"),
     *("reporting", "serving", "cli"),
 ]
 

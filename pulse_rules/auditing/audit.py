@@ -9,11 +9,12 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 from ..audit_results import AuditReport
-from ..checking.check import findings_limit, nothing_to_check, open_corpus
+from ..checking.check import findings_limit
 from ..checking.own_rules import rule_errors, with_own_rules
 from ..checking.rulebook import load_rulebook
 from ..datalog.engines import Engine
 from ..errors import UsageError
+from ..packs.pulse import nothing_to_check, open_corpus, stranger_to_pulse
 from ..reading.inputs import Input
 from ..reading.rule_files import Paths, read_rules
 from ..storing.stored import read_stored
@@ -86,7 +87,7 @@ def audit(
         path, sink = None, emit_violations
         if sink is not None and not callable(sink):
             sink = cleanup.enter_context(file_sink(path := os.fspath(sink)))
-        sources = Sources(workspace.store, scratch)
+        sources = Sources(workspace.store, scratch, stranger_to_pulse)
         sources.add(traces, stored.traces)
         session = Session(sources, corpus, clock, rulebook, workspace, engine, progress)
         inputs = [*sources.files, *(entry.path for entry in corpus.entries.values())]

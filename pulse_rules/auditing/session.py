@@ -6,7 +6,7 @@ from itertools import chain
 from typing import TypeAlias
 
 from ..audit_results import AuditReport
-from ..checking.check import count_findings, is_ok, reading_order
+from ..checking.check import count_findings, is_ok
 from ..checking.findings import build_findings, input_findings
 from ..checking.own_rules import own_kinds
 from ..checking.rulebook import FindingKind, Rulebook
@@ -18,6 +18,7 @@ from ..datalog.proofs import Fact
 from ..errors import InputError, UsageError
 from ..lowering.corpus import Corpus
 from ..lowering.documents import Entry
+from ..packs.pack import reading_order
 from ..results import Finding
 from ..traces.bad_records import as_error, find_bad_records
 from ..traces.intake import Intake

@@ -6,29 +6,33 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from functools import partial
 from importlib import import_module
+from typing import Any
 
 from ..datalog.engines import Engine, evaluate
 from ..datalog.model import Model
 from ..datalog.proofs import Fact
 from ..datalog.syntax import Row
 from ..errors import InputError, UsageError
-from ..lowering.corpus import Corpus
-from ..lowering.documents import Settings
+from ..lowering.evidence import Evidence
+from ..packs.pack import Given, Options, Pack
+from ..packs.registry import DEFAULT_PACK, find_pack
 from ..reading.inputs import Input
 from ..reading.rule_files import Paths, read_rules
 from ..results import Finding, Report
 from ..storing.stored import read_stored
-from ..validation.schema import read_schema
 from .findings import build_findings, input_findings
 from .own_rules import own_kinds, rule_errors, with_own_rules
 from .rulebook import FindingKind, Rulebook, load_rulebook
-from .subjects import SUBJECT_RELATIONS, collect_subjects
+from .subjects import SUBJECT_RELATIONS, collect_subjects, with_conclusions
 
 
 @rule_errors()
 def check(
     *sources: Input,
+    pack: str | Pack = DEFAULT_PACK,
+    options: Options = None,
     manifests: Input = (),
     tokens: Input = (),
     rules: Paths = (),
@@ -44,6 +48,9 @@ def check(
 
     Args:
         sources: files, folders, globs, documents as dicts, or lists of these.
+        pack: another rule pack, to check its kind of file instead. It takes none of `manifests`,
+            `tokens`, `db` and `schema_path`.
+        options: that pack's own.
         manifests: more of them, to check the sources with. They are not checked themselves.
         tokens: vendor token registries, beyond those found among the sources.
         rules: `.dl` files of your own, or folders of them.
@@ -59,54 +66,44 @@ def check(
         UsageError: if there is nothing to check.
         InputError: if `schema_path` or a rule cannot be used. Any other fault is a finding.
     """
-    limit = findings_limit(max_findings)
+    limit, chosen = findings_limit(max_findings), find_pack(pack)
+    flags: dict[str, Any] = {"manifests": manifests, "tokens": tokens, "schema_path": schema_path}
+    settled = chosen.settle(options, db=db, **flags)
     with _collector_paused():
         stored = read_stored(db)
         own = read_rules(rules, stored.rules)
-        corpus = open_corpus(tokens, schema_path, named=bool(own))
-        checked = corpus.read(sources or stored.documents, jobs, while_waiting=_warm_up)
-        has_context = bool(corpus.read([manifests, stored.documents if sources else ()], jobs))
-        corpus.finish()
-        if not checked and not corpus.errors:
-            raise nothing_to_check(corpus)
-        rulebook = with_own_rules(load_rulebook(), own)
-        with closing(evaluate(rulebook.program, corpus.facts, engine)) as model:
-            only = set(checked) if has_context else None
-            return _build_report(rulebook, model, corpus, only, limit, explain, strict)
+        warm_up = partial(_warm_up, chosen)
+        given = Given(sources, settled, bool(own), jobs, warm_up, stored=stored.documents, **flags)
+        evidence = chosen.gather(given)
+        rulebook = with_own_rules(load_rulebook(chosen), own)
+        with closing(model_of(rulebook, evidence, engine)) as model:
+            return _build_report(chosen, rulebook, model, evidence, limit, explain, strict)
 
 
-def open_corpus(
-    tokens: Input,
-    schema_path: str | os.PathLike[str] | None,
-    *,
-    for_audit: bool = False,
-    named: bool = False,
-) -> Corpus:
-    schema = None if schema_path is None else read_schema(schema_path)
-    return Corpus(tokens, Settings(schema, for_audit, named))
-
-
-def nothing_to_check(corpus: Corpus) -> UsageError:
-    others = corpus.passed_over
-    note = f" (other JSON or YAML files passed over: {others})" if others else ""
-    return UsageError(f"nothing to check: found no loop manifest{note}")
+def model_of(rulebook: Rulebook, evidence: Evidence, engine: Engine) -> Model:
+    """Raises UsageError if a pack's reader and its declarations disagree."""
+    for name, rows in evidence.facts.items():
+        declared = rulebook.program.relations.get(name)
+        if declared is None or not declared.is_input or len(declared.columns) != rows.width:
+            raise UsageError(f"the pack declares no `.input {name}` of {rows.width} columns")
+    return evaluate(rulebook.program, evidence.facts, engine)
 
 
 def _build_report(
+    pack: Pack,
     rulebook: Rulebook,
     model: Model,
-    corpus: Corpus,
-    only: Set[int] | None,
+    evidence: Evidence,
     limit: int | None,
     explain: bool,
     strict: bool,
 ) -> Report:
-    """`only` has the documents to report on, if that is not all of them."""
     kinds = {**rulebook.kinds, **own_kinds(rulebook, model, "choreographies")}
+    only = evidence.reported
     model.prepare([*SUBJECT_RELATIONS, *kinds])
-    counts = count_findings(kinds if only is None else {}, model, corpus.errors)
+    counts = count_findings(kinds if only is None else {}, model, evidence.errors)
     with ThreadPoolExecutor(1) as beside:
-        subjects = beside.submit(collect_subjects, model, corpus)
+        collected = beside.submit(collect_subjects, model, evidence)
         facts = []
         for name, kind in kinds.items():
             rows = model.rows(name, limit if only is None else None)
@@ -114,14 +111,16 @@ def _build_report(
                 rows = [row for row in rows if _concerns(row, kind, only)]
                 counts[kind.rule] += len(rows)
             facts += [Fact(name, row) for row in rows[:limit]]
-        findings = build_findings(facts, rulebook, model, corpus, explain)
-    findings += input_findings(corpus.errors, limit)
+        findings = build_findings(facts, rulebook, model, evidence, explain)
+    findings = sorted([*findings, *input_findings(evidence.errors, limit)], key=pack.order)
+    subjects = {n: s for n, s in collected.result().items() if only is None or n in only}
     return Report(
         ok=is_ok(findings, strict),
-        subjects=tuple(s for n, s in subjects.result().items() if only is None or n in only),
+        subjects=tuple(with_conclusions(subjects, pack, model, findings)),
         counts=dict(sorted((+counts).items())),
-        findings=tuple(sorted(findings, key=reading_order)),
-        passed_over=corpus.passed_over,
+        findings=tuple(findings),
+        passed_over=evidence.passed_over,
+        pack=pack.name,
     )
 
 
@@ -149,14 +148,9 @@ def findings_limit(max_findings: int) -> int | None:
     return max_findings or None
 
 
-def _warm_up() -> None:
+def _warm_up(pack: Pack) -> None:
     import_module("duckdb")
-    load_rulebook()
-
-
-def reading_order(finding: Finding) -> tuple[object, ...]:
-    place = finding.location
-    return (place.path, place.line or 0, place.column or 0, finding.rule, finding.message)
+    load_rulebook(pack)
 
 
 @contextmanager

@@ -7,10 +7,10 @@ from ..errors import UsageError
 from ..lowering.corpus import Corpus
 from ..lowering.documents import Entry
 from ..lowering.values import version_rank
+from ..packs.pulse import nothing_to_check
 from ..reading.documents import JSON_SUFFIXES, STANDARD_INPUT, YAML_SUFFIXES
 from ..reading.inputs import Input
 from ..results import full_name
-from .check import nothing_to_check
 from .wording import listing
 
 _PLURALS = {"loop": "loops", "choreography": "choreographies"}

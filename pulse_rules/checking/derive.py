@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from ..automaton import Automaton
 from ..datalog.engines import Engine, evaluate
 from ..errors import ManifestError
+from ..packs.pack import reading_order
+from ..packs.pulse import open_corpus
 from ..reading.inputs import Input
 from ..reading.rule_files import Paths, read_rules
 from ..results import Finding
-from .check import open_corpus, reading_order
 from .choosing import choose
 from .findings import graph_faults, own_findings
 from .own_rules import rule_errors, with_own_rules

@@ -7,7 +7,7 @@ from ..datalog.model import Model
 from ..datalog.proofs import Fact, Proofs, written_atoms
 from ..datalog.syntax import variables_of
 from ..errors import InputError
-from ..lowering.corpus import Corpus
+from ..lowering.evidence import Evidence
 from ..results import Finding, Related
 from .derivations import derivation_of
 from .own_rules import own_kinds
@@ -20,7 +20,7 @@ def build_findings(
     facts: Sequence[Fact],
     rulebook: Rulebook,
     model: Model,
-    corpus: Corpus,
+    corpus: Evidence,
     explain: bool = False,
     view_of: ViewOf | None = None,
 ) -> list[Finding]:
@@ -30,7 +30,9 @@ def build_findings(
     return list(map(_Builder(rulebook, view, proofs, explain).build, facts))
 
 
-def own_findings(document: int, rulebook: Rulebook, model: Model, corpus: Corpus) -> list[Finding]:
+def own_findings(
+    document: int, rulebook: Rulebook, model: Model, corpus: Evidence
+) -> list[Finding]:
     """What users' rules say of one document."""
     relations = own_kinds(rulebook, model, "choreographies")
     facts = [Fact(name, row) for name in relations for row in model.rows(name)]
@@ -38,7 +40,7 @@ def own_findings(document: int, rulebook: Rulebook, model: Model, corpus: Corpus
 
 
 def graph_faults(
-    documents: Container[int], rulebook: Rulebook, model: Model, corpus: Corpus
+    documents: Container[int], rulebook: Rulebook, model: Model, corpus: Evidence
 ) -> list[Finding]:
     """Why these manifests have no phase graph."""
     facts = [
@@ -91,7 +93,7 @@ class _Builder:
         if name := trail_variable(step.rule):
             values[name], run = tuple(map(str, run)), []
         message, help, run_note, witness = word(step.rule, values)
-        head = [variable.name for variable in variables_of(step.rule.head.terms)]
+        head = [(each.name, values[each.name]) for each in variables_of(step.rule.head.terms)]
         if run:
             witness["run"] = run
 
@@ -106,7 +108,7 @@ class _Builder:
             subject=self._view.subject(fact.row[0]).id,
             message=message,
             help=help,
-            fingerprint=fingerprint(kind.rule, *(values[name] for name in head)),
+            fingerprint=fingerprint(kind.rule, *self._view.lasting(fact.row[0], head)),
             location=location,
             witness=witness,
             related=tuple(related),

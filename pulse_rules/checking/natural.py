@@ -1,4 +1,6 @@
-"""The relations as users see them, with a document's id and version in place of its number.
+"""The relations as users see them, with a subject's name in place of its number.
+
+The name is the other columns of `identity`: an id and a version for PULSE, and elsewhere a file.
 
 A *bridge* is the generated rule that makes one from the other. rules/pulse/natural.dl has the rest.
 """
@@ -54,7 +56,12 @@ def vocabulary(program: Program) -> dict[str, Natural]:
         if "@" not in name
     }
     shown |= {name.removesuffix(OWN): r for name, r in relations.items() if name.endswith(OWN)}
-    return {name: Natural(name, tuple(_columns(source)), source) for name, source in shown.items()}
+    naming = subject_naming(program)
+    return {name: Natural(name, tuple(_columns(r, naming)), r) for name, r in shown.items()}
+
+
+def subject_naming(program: Program) -> tuple[str, ...]:
+    return tuple(column.name for column in program.relations["identity"].columns[1:])
 
 
 def public_names(program: Program) -> list[str]:
@@ -71,7 +78,8 @@ def is_presentation(relation: str) -> bool:
 def with_bridges(program: Program, wanted: Iterable[Natural]) -> Program:
     missing = {each.name: each for each in wanted if each.relation not in program.relations}
     trails = trail_relations(program)
-    return analyse((part for each in missing.values() for part in _bridge(each, trails)), program)
+    naming = subject_naming(program)
+    return analyse((x for each in missing.values() for x in _bridge(each, trails, naming)), program)
 
 
 def adopt(
@@ -123,31 +131,32 @@ def _renamed(statement: Statement, names: Mapping[str, str]) -> Statement:
     return statement
 
 
-def _columns(relation: Relation) -> Iterator[Column]:
+def _columns(relation: Relation, naming: tuple[str, ...]) -> Iterator[Column]:
     taken = {column.name for column in relation.columns if column.type != SUBJECT_TYPE}
     for column in relation.columns:
         if column.type != SUBJECT_TYPE:
             yield column
             continue
-        names = _NAMES_OF_SUBJECT.get(column.name)
+        names: tuple[str, ...] | None
+        names = naming if len(naming) == 1 else _NAMES_OF_SUBJECT.get(column.name)
         if names is None or not taken.isdisjoint(names):
-            names = (f"{column.name}_id", f"{column.name}_version")
+            names = tuple(f"{column.name}_{part}" for part in naming)
         while not taken.isdisjoint(names):
-            names = (f"{names[0]}_", f"{names[1]}_")
+            names = tuple(f"{name}_" for name in names)
         taken.update(names)
         yield from (Column(name, "text") for name in names)
 
 
-def _bridge(natural: Natural, trails: Set[str]) -> Iterator[Statement]:
+def _bridge(natural: Natural, trails: Set[str], naming: Sequence[str]) -> Iterator[Statement]:
     source, position = natural.source, natural.source.position
     variables = [Variable(f"V{index}") for index in range(len(source.columns))]
     head: list[Variable] = []
     body = [Atom(source.name, tuple(variables), position)]
     for variable, column in zip(variables, source.columns, strict=True):
         if column.type == SUBJECT_TYPE:
-            head += (Variable(f"Id{variable.name}"), Variable(f"Version{variable.name}"))
+            head += (name := [Variable(part.title() + variable.name) for part in naming])
             later = position._replace(column=position.column + len(body))
-            body.append(Atom("identity", (variable, *head[-2:]), later))
+            body.append(Atom("identity", (variable, *name), later))
         else:
             head.append(variable)
     visit = (Annotation("visit", (), {}, position),) * (source.name in trails)

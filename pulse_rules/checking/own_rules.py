@@ -1,12 +1,11 @@
 """Adds users' rules to the rulebook.
 
-A finding of theirs starts with a loop's id and version. It is reported from a copy of its rule that
-starts with the document instead, as ours do.
+A finding of theirs starts with its subject's name: a loop's id and version, or a file. It is
+reported from a copy of its rule that starts with the document instead, as ours do.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import PurePath
 
 from ..datalog.errors import DatalogError
 from ..datalog.model import Model
@@ -25,7 +24,7 @@ from ..datalog.syntax import (
 from ..errors import InputError
 from ..reading.source import Source
 from ..results import Location
-from .natural import OWN, adopt
+from .natural import OWN, adopt, subject_naming
 from .rulebook import (
     FindingKind,
     Rulebook,
@@ -41,7 +40,12 @@ _SUBJECT, _BEARER = Variable("Subject#"), Variable("Bearer#")
 _NAME = (Variable("Id#"), Variable("Version#"))
 # The files of facts that only some commands lower.
 _EVIDENCE = ("traces", "comparisons", "choreographies")
-_SHAPE = "the head of a finding starts with a loop's id and its version"
+_STARTS = "the head of a finding starts with"
+# By the length of a subject's name: what it is, how it is written, and what it names.
+_SHAPES = {
+    1: ("its file", "File", "file"),
+    2: ("a loop's id and its version", "Loop, Version", "loop"),
+}
 
 
 @contextmanager
@@ -76,7 +80,8 @@ def own_kinds(rulebook: Rulebook, model: Model, *evidence: str) -> dict[str, Fin
     kinds = {name: kind for name, kind in rulebook.own_kinds.items() if kind.needs <= {*evidence}}
     for name in kinds:
         for row in model.rows(name.replace(_COPY, _HOMELESS), limit=1):
-            message = f"{_SHAPE}, but this one gives {row}, and no such loop was read"
+            shape, _, noun = _SHAPES[len(row)]
+            message = f"{_STARTS} {shape}, but this one gives {row}, and no such {noun} was read"
             raise DatalogError("evaluation", model.program.relations[name].position, message)
     return kinds
 
@@ -105,7 +110,8 @@ def _refuse_reading_findings(rules: Iterable[Rule]) -> None:
 def _with_findings(rulebook: Rulebook, program: Program, rules: Sequence[Rule]) -> Rulebook:
     findings = {rule.head.relation: rule.head for rule in rules if annotation_of(rule)}
     copies = [_copy(rule, program) for rule in rules if rule.head.relation in findings]
-    program = analyse([*copies, *map(_homeless, findings.values())], program)
+    homeless = (_homeless(head, len(subject_naming(program))) for head in findings.values())
+    program = analyse([*copies, *homeless], program)
     for relation in findings:
         for rule in program.rules_for(relation.replace(OWN, _COPY)):
             check_finding(rule, program)
@@ -123,15 +129,19 @@ def _with_findings(rulebook: Rulebook, program: Program, rules: Sequence[Rule]) 
 
 
 def _copy(rule: Rule, program: Program) -> Rule:
-    head, position = rule.head, rule.position
-    types = [column.type for column in program.relations[head.relation].columns[:2]]
-    if types != ["text", "text"] or not _may_be_version(rule, program):
-        raise DatalogError("type", position, f"{_SHAPE}, as in `{head.name}(Loop, Version, ...)`")
-    # These keep the two terms outside every aggregate, as the head did, and bind neither of them.
-    name = (Condition(Call("=", pair), position) for pair in zip(_NAME, head.terms, strict=False))
-    bearer = Atom("bearer", (_BEARER, *_NAME), position)
+    head, position, width = rule.head, rule.position, len(subject_naming(program))
+    types = [column.type for column in program.relations[head.relation].columns[:width]]
+    if types != ["text"] * width or (width > 1 and not _may_be_version(rule, program)):
+        shape, start, _ = _SHAPES[width]
+        raise DatalogError(
+            "type", position, f"{_STARTS} {shape}, as in `{head.name}({start}, ...)`"
+        )
+    # These keep the name outside every aggregate, as the head did, and bind no part of it.
+    pairs = zip(_NAME[:width], head.terms, strict=False)
+    name = (Condition(Call("=", pair), position) for pair in pairs)
+    bearer = Atom("bearer", (_BEARER, *_NAME[:width]), position)
     lookup = Aggregate(_SUBJECT, "min", _BEARER, (bearer,), position)
-    copied = Atom(head.name + _COPY, (_SUBJECT, *head.terms[2:]), position)
+    copied = Atom(head.name + _COPY, (_SUBJECT, *head.terms[width:]), position)
     return with_trail(rule._replace(head=copied, body=(*rule.body, *name, lookup)))
 
 
@@ -147,18 +157,20 @@ def _may_be_version(rule: Rule, program: Program) -> bool:
     return not names or any("version" in name for name in names)
 
 
-def _homeless(finding: Atom) -> Rule:
-    """The findings about a loop that does not exist, which could not be reported."""
+def _homeless(finding: Atom, width: int) -> Rule:
+    """The findings about a subject that does not exist, which could not be reported."""
     position = finding.position
     terms = tuple(Variable(f"V{index}") for index in range(len(finding.terms)))
-    lack = Negation(Atom("bearer", (Variable("_1"), *terms[:2]), position))
-    head = Atom(finding.name + _HOMELESS, terms[:2], position)
+    lack = Negation(Atom("bearer", (Variable("_1"), *terms[:width]), position))
+    head = Atom(finding.name + _HOMELESS, terms[:width], position)
     return Rule(head, (finding._replace(terms=terms), lack))
 
 
 def _possible_without(evidence: str, program: Program) -> set[str]:
     inputs = (each for each in program.relations.values() if each.is_input)
-    return program.possible(r.name for r in inputs if PurePath(r.position.path).stem != evidence)
+    return program.possible(
+        r.name for r in inputs if r.position.path != f"facts/pulse/{evidence}.dl"
+    )
 
 
 def _needs(relation: str, program: Program, lacking: Mapping[str, set[str]]) -> frozenset[str]:

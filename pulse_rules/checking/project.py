@@ -11,12 +11,13 @@ from ..datalog.model import Model
 from ..datalog.proofs import Fact
 from ..errors import ManifestError, UsageError
 from ..lowering.corpus import Corpus
+from ..packs.pack import reading_order
+from ..packs.pulse import open_corpus
 from ..projection_results import Conversation, Obligation, Projection
 from ..reading.inputs import Input
 from ..reading.rule_files import Paths, read_rules
 from ..results import Finding
 from ..tokens.spelling import snake_case
-from .check import open_corpus, reading_order
 from .choosing import by_prefix, choose
 from .findings import build_findings, own_findings
 from .own_rules import rule_errors, with_own_rules

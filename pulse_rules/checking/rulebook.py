@@ -11,7 +11,9 @@ from ..datalog.cache import cached
 from ..datalog.errors import DatalogError, unknown_name
 from ..datalog.program import Program, analyse
 from ..datalog.syntax import Annotation, Atom, Constant, Rule, Statement, Variable, names_of
-from ..resources import DATA, cache_folder
+from ..packs.pack import Pack
+from ..packs.registry import DEFAULT_PACK, find_pack
+from ..resources import cache_folder
 from ..results import Severity
 
 PLACEHOLDER = re.compile(r"\{([A-Z]\w*)\}")
@@ -47,17 +49,19 @@ class Rulebook(NamedTuple):
         return self.kinds.get(relation) or self.own_kinds[relation]
 
 
+def load_rulebook(pack: str | Pack = DEFAULT_PACK) -> Rulebook:
+    return _rulebook_of(find_pack(pack))
+
+
 @cache
-def load_rulebook(pack: str = "pulse") -> Rulebook:
-    files = [
-        path for part in ("facts", "rules") for path in sorted(DATA.glob(f"{part}/{pack}/*.dl"))
-    ]
+def _rulebook_of(pack: Pack) -> Rulebook:
+    files = pack.rule_files()
 
     def build() -> Rulebook:
-        texts = {path.relative_to(DATA).as_posix(): path.read_text("utf-8") for path in files}
+        texts = {name: path.read_text("utf-8-sig") for name, path in files.items()}
         return compile_rulebook(parse_all(texts))
 
-    return cached(cache_folder(), [*files, Path(__file__)], build)
+    return cached(cache_folder(), [*files.values(), Path(__file__)], build)
 
 
 def parse_all(texts: Mapping[str, str]) -> list[Statement]:
@@ -132,6 +136,8 @@ def _expand(rule: Rule, kinds: dict[str, FindingKind]) -> Iterator[Rule]:
         yield _from_column(rule, 0, "failed", Constant(kind.test))
         if kind.is_about_event:
             yield _from_column(rule, 1, "violation")
+    elif is_first and kind.test != "lint" and rule.head.terms:
+        yield _from_column(rule, 0, "warned", Constant(kind.test))
 
 
 def _from_column(finding: Rule, column: int, relation: str, *rest: Constant) -> Rule:
@@ -168,9 +174,9 @@ def check_finding(rule: Rule, program: Program) -> None:
             raise unknown_name("variable of the head", name, head, annotation.position)
 
 
-def test_titles() -> dict[str, str]:
+def titles_of_tests(pack: str | Pack = DEFAULT_PACK) -> dict[str, str]:
     """Each test's title, as the rules list them."""
-    return {test: title for test, title, _ in listed(load_rulebook().program, "test")}
+    return {test: title for test, title, _ in listed(load_rulebook(pack).program, "test")}
 
 
 def listed(program: Program, relation: str) -> list[tuple[str, ...]]:

@@ -1,7 +1,9 @@
 """Reads each document's verdicts and phase graph out of the model."""
 
-from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cache, lru_cache, partial
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -9,9 +11,10 @@ from typing import Any
 from ..automaton import Automaton
 from ..datalog.model import Model
 from ..datalog.syntax import Row
-from ..lowering.corpus import Corpus
 from ..lowering.documents import Entry
-from ..results import Status, Subject
+from ..lowering.evidence import Evidence
+from ..packs.pack import Pack
+from ..results import Finding, Status, Subject
 from .views import Stray
 
 _Verdicts = tuple[tuple[str, Status, str], ...]
@@ -21,7 +24,7 @@ SUBJECT_RELATIONS = ("automaton", "examined", "pending", "skipped")
 
 
 def collect_subjects(
-    model: Model, corpus: Corpus, strays: Mapping[int, Stray] | None = None
+    model: Model, corpus: Evidence, strays: Mapping[int, Stray] | None = None
 ) -> dict[int, Subject]:
     """By document number."""
     entries: Mapping[int, Entry | Stray] = {**corpus.entries, **(strays or {})}
@@ -43,9 +46,31 @@ def collect_subjects(
     }
 
 
-def _automata(model: Model, corpus: Corpus) -> dict[int, Automaton]:
+def with_conclusions(
+    subjects: Mapping[int, Subject], pack: Pack, model: Model, findings: Iterable[Finding]
+) -> Iterator[Subject]:
+    by_subject = defaultdict(list)
+    for finding in findings:
+        by_subject[finding.subject].append(finding)
+
+    @cache
+    def grouped(relation: str) -> dict[object, list[Row]]:
+        groups = groupby(model.rows(relation), key=itemgetter(0))
+        return {number: [row[1:] for row in rows] for number, rows in groups}
+
+    def rows_of(number: int, relation: str) -> list[Row]:
+        return grouped(relation).get(number, [])
+
+    for number, subject in subjects.items():
+        details, notes = pack.conclude(partial(rows_of, number), by_subject.get(subject.id, ()))
+        yield (
+            replace(subject, details=details, _notes=tuple(notes)) if details or notes else subject
+        )
+
+
+def _automata(model: Model, corpus: Evidence) -> dict[int, Automaton]:
     phases: dict[int, dict[str, str]] = {m: {} for m in model.index("wired").get((), ())}
-    for m, _, name, kind in corpus.facts.get("phase", ()):
+    for m, _, name, kind in corpus.facts.get("phase", ()) if phases else ():
         if m in phases:
             phases[m][name] = kind
     shapes = _per_document(model, "automaton", phases)

@@ -1,15 +1,15 @@
 """How a model's numbers and facts look to a person: as names, and as places in files."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from ..datalog.printing import show_value
 from ..datalog.program import Program
 from ..datalog.proofs import Fact
 from ..datalog.syntax import Value
-from ..lowering.corpus import Corpus
 from ..lowering.documents import Entry
+from ..lowering.evidence import Evidence
 from ..results import Location, full_name
 from .rulebook import SUBJECT_TYPE
 from .wording import Namer
@@ -29,7 +29,9 @@ class Stray(NamedTuple):
 
 
 class View:
-    def __init__(self, program: Program, corpus: Corpus, strays: Mapping[int, Stray] = {}) -> None:
+    def __init__(
+        self, program: Program, corpus: Evidence, strays: Mapping[int, Stray] = {}
+    ) -> None:
         self._program, self._corpus, self._strays = program, corpus, strays
         self.values = Namer(program, {SUBJECT_TYPE: lambda number: self.subject(number).name})
 
@@ -59,6 +61,10 @@ class View:
     def locate(self, fact: Fact) -> Location | None:
         """Where an input fact was written."""
         return self._corpus.locate(*fact) if fact.relation in self._corpus.facts else None
+
+    def lasting(self, subject: object, head: Sequence[tuple[str, Value]]) -> list[Value]:
+        """What a finding's fingerprint is made of."""
+        return [self._corpus.lasting(subject, name, value) for name, value in head]
 
     def locate_subject(self, number: object) -> Location:
         subject = self.subject(number)

@@ -4,17 +4,19 @@ import json
 from collections.abc import Callable, Mapping, Sequence, Set
 from functools import cache
 from hashlib import blake2b
+from operator import itemgetter
 from typing import NamedTuple
 
 from ..datalog.inference import snake_case
 from ..datalog.printing import ShownSet
 from ..datalog.program import Program
 from ..datalog.proofs import Step
-from ..datalog.syntax import Rule, Value, variables_of
+from ..datalog.syntax import Aggregate, Rule, Value, atoms_of, variables_of
 from .rulebook import PLACEHOLDER, finding_annotation
 
 _LONGEST_VALUE = 600
 _LONGEST_LIST = 20
+_ORDERED = "#ordered"
 
 _witness_key = cache(snake_case)
 
@@ -39,7 +41,9 @@ class Namer:
 
     def __call__(self, step: Step) -> dict[str, Value]:
         if id(step.rule) not in self._types:
-            self._types[id(step.rule)] = self._program.types_in(step.rule)
+            self._types[id(step.rule)] = self._program.types_in(step.rule) | self._ordered(
+                step.rule
+            )
         types = self._types[id(step.rule)]
         return {name: self.shown(value, types[name]) for name, value in step.bindings.items()}
 
@@ -48,7 +52,23 @@ class Namer:
             return self.names[type_](value)
         if type_ == "set":
             return ShownSet.of(str(value))
+        if type_ == _ORDERED and isinstance(value, tuple):
+            members = sorted(map(json.loads, value), key=itemgetter(0))
+            return tuple(_Json(json.dumps(each, ensure_ascii=False)) for _, each in members)
         return _Json(value) if type_ == "json" else value
+
+    def _ordered(self, rule: Rule) -> dict[str, str]:
+        """The variables that hold a `list` of the type `placed`."""
+        return {
+            literal.target.name: _ORDERED
+            for literal in rule.body
+            if isinstance(literal, Aggregate) and literal.function == "list"
+            for atom, _ in atoms_of(literal.body)
+            for term, column in zip(
+                atom.terms, self._program.relations[atom.relation].columns, strict=True
+            )
+            if (term, column.type) == (literal.value, "placed")
+        }
 
 
 def word(rule: Rule, values: Mapping[str, Value], unshown: Set[str] = frozenset()) -> Wording:
@@ -75,7 +95,7 @@ def _plain(value: Value) -> object:
         return json.loads(value)
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         return int(value)
-    return list(value) if isinstance(value, tuple) else value
+    return list(map(_plain, value)) if isinstance(value, tuple) else value
 
 
 def listing(names: Sequence[str]) -> str:

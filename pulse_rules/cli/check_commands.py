@@ -17,6 +17,8 @@ _AUDIT_EXAMPLES = {"text": 5, "json": 100}
 
 @click.command("check")
 @click.argument("paths", nargs=-1, metavar="PATH...")
+@shared.pack
+@shared.pack_options
 @shared.manifests("More loops and choreographies to check these with, but not to report on")
 @shared.db("What to check or, if there is a PATH, more to check it with")
 @shared.form("text", "json")
@@ -41,15 +43,21 @@ def check_command(paths: tuple[str, ...], form: str, **options: Any) -> Exit:
     Each PATH is a JSON or YAML file, a folder, a glob, or - for standard input. The loops are
     checked together, so a token that one sends arrives at another.
 
+    With --pack, the files and the tests are those of another protocol.
+
+    \b
     Example: pulse-rules check loops/ --explain
+    Example: pulse-rules check --pack brunch plugin.md store.json -o accept=explicit,inferred
     """
     from ..checking.check import check
-    from ..checking.rulebook import test_titles
+    from ..checking.rulebook import titles_of_tests
     from ..reporting.text import report_lines
 
     shared.require_input(paths, options, "PATH...")
     report = check(*paths, **options)
-    return _deliver(report, form, lambda: report_lines(report, test_titles(), palette()))
+    return _deliver(
+        report, form, lambda: report_lines(report, titles_of_tests(report.pack), palette())
+    )
 
 
 @click.command("audit")

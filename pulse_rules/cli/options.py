@@ -47,6 +47,29 @@ max_findings = click.option(
 )
 
 
+def _as_options(_context: click.Context, _option: click.Parameter, given: Sequence[str]) -> object:
+    options: dict[str, list[str]] = {}
+    for name, equals, value in (each.partition("=") for each in given):
+        if not equals:
+            raise click.BadParameter(f"write it as {name}=VALUE")
+        options.setdefault(name, []).append(value)
+    return options
+
+
+pack = click.option(
+    "--pack", default="pulse", metavar="NAME", help="The rule pack. `pulse-rules packs` lists them."
+)
+pack_options = click.option(
+    "--option",
+    "-o",
+    "options",
+    multiple=True,
+    callback=_as_options,
+    metavar="NAME=VALUE",
+    help="An option of that pack. May be repeated.",
+)
+
+
 def manifests(what: str) -> Callable[[_Command], _Command]:
     return click.option(
         "--manifests", multiple=True, metavar="PATH", help=f"{what}. May be repeated."

@@ -17,7 +17,14 @@ from .output import Exit, on_terminal, palette, show, show_unread, write, write_
 
 
 def _about_facts(command: Callable[..., Exit]) -> Callable[..., Exit]:
-    for option in (shared.engine, shared.rules, shared.tokens, shared.db("The facts")):
+    for option in (
+        shared.engine,
+        shared.rules,
+        shared.tokens,
+        shared.db("The facts"),
+        shared.pack_options,
+        shared.pack,
+    ):
         command = option(command)
     return command
 

@@ -4,14 +4,17 @@ from typing import Any
 
 import click
 
+from ..errors import UsageError
 from . import options as shared
-from .output import Exit, palette, write, write_bytes
+from .output import Exit, complain, palette, write, write_bytes
 
 
 @click.command("test")
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @shared.form("text", "json")
 @click.option("--strict", is_flag=True, help="Fail if some rule never fires.")
+@shared.pack
+@shared.pack_options
 @shared.tokens
 @shared.rules
 @shared.engine
@@ -37,8 +40,9 @@ def test_command(paths: tuple[str, ...], form: str, **options: Any) -> Exit:
 @click.command("rules")
 @click.argument("name", required=False)
 @shared.form("text", "json")
+@shared.pack
 @shared.rules
-def rules_command(name: str | None, form: str, rules: tuple[str, ...]) -> Exit:
+def rules_command(name: str | None, form: str, pack: str, rules: tuple[str, ...]) -> Exit:
     """List the rules, or show one with its reason, its text and an example.
 
     NAME is a rule, or a test such as T16.
@@ -49,7 +53,7 @@ def rules_command(name: str | None, form: str, rules: tuple[str, ...]) -> Exit:
     from ..reporting.catalogue_text import rule_as_json, rule_index, rule_lines
     from ..reporting.json_report import dumps
 
-    catalogue = open_catalogue(rules)
+    catalogue = open_catalogue(rules, pack)
     entries = catalogue.rules() if name is None else catalogue.rules_named(name)
     if form == "json":
         write_bytes(dumps(list(map(rule_as_json, entries))))
@@ -62,9 +66,10 @@ def rules_command(name: str | None, form: str, rules: tuple[str, ...]) -> Exit:
 @click.argument("name", required=False)
 @click.option("--all", "everything", is_flag=True, help="Also list those that may change.")
 @shared.form("text", "json")
+@shared.pack
 @shared.rules
 def relations_command(
-    name: str | None, everything: bool, form: str, rules: tuple[str, ...]
+    name: str | None, everything: bool, form: str, pack: str, rules: tuple[str, ...]
 ) -> Exit:
     """List the relations that queries and rules can read, or show one's columns.
 
@@ -74,7 +79,7 @@ def relations_command(
     from ..reporting.catalogue_text import relation_as_json, relation_index, relation_lines
     from ..reporting.json_report import dumps
 
-    catalogue = open_catalogue(rules)
+    catalogue = open_catalogue(rules, pack)
     entries = (
         catalogue.relations(everything=everything) if name is None else [catalogue.relation(name)]
     )
@@ -85,4 +90,23 @@ def relations_command(
     return Exit.OK
 
 
-COMMANDS = (test_command, rules_command, relations_command)
+@click.command("packs")
+def packs_command() -> Exit:
+    """List the rule packs, with what each reads and its options.
+
+    Example: pulse-rules packs
+    """
+    from ..packs.registry import find_pack, pack_names
+    from ..reporting.catalogue_text import pack_lines
+
+    status = Exit.OK
+    for name in pack_names():
+        try:
+            write(pack_lines(find_pack(name), palette()))
+        except UsageError as error:
+            complain(error)
+            status = Exit.BAD_INPUT
+    return status
+
+
+COMMANDS = (test_command, rules_command, relations_command, packs_command)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from contextlib import closing
 
-from ..checking.check import findings_limit, open_corpus
+from ..checking.check import findings_limit
 from ..checking.findings import graph_faults
 from ..checking.own_rules import rule_errors, with_own_rules
 from ..checking.rulebook import load_rulebook
@@ -12,6 +12,7 @@ from ..compat_results import CompatReport
 from ..datalog.engines import Engine, evaluate
 from ..errors import ManifestError, UsageError
 from ..lowering.corpus import Corpus
+from ..packs.pulse import open_corpus
 from ..reading.inputs import Input
 from ..reading.rule_files import Paths, read_rules
 from ..reading.source import Source

@@ -4,11 +4,11 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from ..checking.check import nothing_to_check
 from ..checking.choosing import entries_among, rank_of
 from ..errors import InputError
 from ..lowering.corpus import Corpus
 from ..lowering.documents import Entry
+from ..packs.pulse import nothing_to_check
 from ..reading.discovery import Found
 from ..reading.inputs import Input, Item, read_target
 from ..reading.parsed import Parsed

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..checking.check import count_findings, is_ok, reading_order
+from ..checking.check import count_findings, is_ok
 from ..checking.findings import build_findings, input_findings
 from ..checking.own_rules import own_kinds
 from ..checking.rulebook import Rulebook
@@ -15,6 +15,7 @@ from ..compat_results import Change, ComparedLoop, CompatReport, Dependant
 from ..datalog.model import Model
 from ..datalog.proofs import Fact
 from ..lowering.corpus import Corpus
+from ..packs.pack import reading_order
 from ..results import Finding, Subject
 from .sides import Sides
 

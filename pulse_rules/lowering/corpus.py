@@ -3,27 +3,22 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
-from ..datalog.packed import PackedRows
 from ..datalog.syntax import Row
-from ..errors import InputError
 from ..reading.inputs import Finder, Input, Target
 from ..reading.source import Origin, locate
 from ..results import Location
 from ..tokens.registry import Registry
 from .documents import Entry, Settings, lower_document
+from .evidence import Evidence
 from .facts import Facts, pack
 from .names import lower_filing, lower_token_table
 from .shards import lower_targets
 from .tokens import lower_registry
 
 
-class Corpus:
+class Corpus(Evidence):
     def __init__(self, tokens: Input, settings: Settings) -> None:
-        self.facts: dict[str, PackedRows] = {}
-        self.entries: dict[int, Entry] = {}
-        """By document number, in the order read."""
-        self.errors: list[InputError] = []
-        self.passed_over = 0
+        super().__init__()
         self.finder = Finder()
         self._settings = settings
         self._origins: dict[int | None, dict[tuple[str, Row], Origin]] = {}
@@ -89,10 +84,7 @@ class Corpus:
         self.add_facts(facts)
 
     def locate(self, relation: str, row: Row) -> Location:
-        """Where an input fact was first written.
-
-        Few facts are ever asked about, so their document is lowered again to find out.
-        """
+        """Few facts are ever asked about, so their document is lowered again to find out."""
         if (relation, row) in self._added:
             return locate(self._added[relation, row])
         number = row[0] if isinstance(row[0], int) else None

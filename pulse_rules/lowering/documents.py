@@ -1,6 +1,6 @@
 """Lowers one manifest or choreography to the facts of facts/pulse/documents.dl, and onward."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from ..reading import limits
 from ..reading.inputs import Item
@@ -22,9 +22,9 @@ from .values import version_rank
 
 
 class Entry(NamedTuple):
-    """A manifest or a choreography."""
+    """A manifest, a choreography, or a subject of another pack."""
 
-    kind: Literal["loop", "choreography"]
+    kind: str
     id: str | None
     version: str | None
     document: Document

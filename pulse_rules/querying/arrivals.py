@@ -13,6 +13,7 @@ from ..checking.rulebook import load_rulebook
 from ..datalog.store import Store, connect
 from ..errors import InputError
 from ..lowering.documents import Entry
+from ..packs.pulse import stranger_to_pulse, without_strangers
 from ..reading.discovery import Found
 from ..reading.documents import open_source
 from ..reading.inputs import Finder, Item, Target, read_target
@@ -25,8 +26,8 @@ from ..traces.pulse_database import take_snapshot
 from ..traces.python_values import PythonValues
 from ..traces.scratch import Scratch
 from ..traces.signatures import SQLITE_MAGIC
-from ..traces.sources import Sources, TraceFile, starts_with_events, unreadable
-from ..traces.streams import Stream
+from ..traces.sources import Sources, TraceFile, starts_with_events
+from ..traces.streams import Stream, unreadable
 from .gathering import Gathered
 
 
@@ -41,7 +42,7 @@ class Arrivals:
         self.passed_over = 0
 
     def add(self, inputs: Gathered, rules: Iterable[Source]) -> None:
-        for target in self._finder.find(inputs.documents):
+        for target in without_strangers(self._finder.find(inputs.documents)):
             try:
                 self._add_document(target)
             except InputError as error:
@@ -86,7 +87,7 @@ class Arrivals:
         self.files.append(File(*names, role, insist, digest, parts))
 
     def _add_trace(self, trace: TraceFile, store: Store) -> None:
-        trial = Sources(store, self._scratch)
+        trial = Sources(store, self._scratch, stranger_to_pulse)
         trial.add_file(trace)
         self.errors += trial.errors
         self.passed_over += trial.passed_over

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from ..datalog.engines import Engine
+from ..packs.pack import Options, Pack
+from ..packs.registry import DEFAULT_PACK
 from ..query_results import Explanation
 from ..reading.inputs import Input
 from ..reading.rule_files import Paths
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
 def query(
     goal: str,
     *sources: Input,
+    pack: str | Pack = DEFAULT_PACK,
+    options: Options = None,
     db: str | os.PathLike[str] | None = None,
     tokens: Input = (),
     rules: Paths = (),
@@ -33,7 +37,7 @@ def query(
     """
     from .goals import answers
 
-    with _strictly(Request(sources, db, tokens, rules, engine)) as inquiry:
+    with _strictly(Request(sources, db, tokens, rules, engine, pack, options)) as inquiry:
         columns, rows = answers(inquiry, goal)
     return [dict(zip(columns, row, strict=True)) for row in rows]
 
@@ -41,6 +45,8 @@ def query(
 def why(
     goal: str,
     *sources: Input,
+    pack: str | Pack = DEFAULT_PACK,
+    options: Options = None,
     db: str | os.PathLike[str] | None = None,
     tokens: Input = (),
     rules: Paths = (),
@@ -49,7 +55,7 @@ def why(
     """A shortest proof of a goal, or else its nearest failed derivation. See `query`."""
     from .explanations import explain
 
-    with _strictly(Request(sources, db, tokens, rules, engine)) as inquiry:
+    with _strictly(Request(sources, db, tokens, rules, engine, pack, options)) as inquiry:
         return explain(inquiry, goal)
 
 

@@ -98,7 +98,7 @@ def _inputs(file: Document, keys: tuple[Key, ...], case: Mapping[str, Any]) -> I
         else:
             value = with_defaults(each, number)
             yield Parsed(_Inline(file, (*keys, "manifests", number), value), value)
-    for each in case.get("events", ()):
+    for each in (*case.get("events", ()), *case.get("inputs", ())):
         yield _beside(file, each) if isinstance(each, str) else each
 
 

@@ -4,21 +4,23 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import takewhile
+from pathlib import Path
 from textwrap import dedent
 from typing import NamedTuple
 
 from ..checking.natural import Natural, public_names, vocabulary
-from ..checking.own_rules import with_own_rules
+from ..checking.own_rules import rule_errors, with_own_rules
 from ..checking.rulebook import FindingKind, Rulebook, listed, load_rulebook
 from ..datalog.errors import Position, did_you_mean
 from ..datalog.syntax import Rule
 from ..errors import UsageError
+from ..packs.pack import Pack
+from ..packs.registry import DEFAULT_PACK, find_pack
 from ..reading.rule_files import Paths, cases_beside, read_rules
 from ..reading.source import Source
-from ..resources import DATA
 from .case_files import read_cases
 
-EXAMPLES = "rules/pulse/examples.yaml"
+EXAMPLES = "examples.yaml"
 
 _COLUMN_NOTE = re.compile(r"(\w+): \w+,?\s+% (.*)")
 _WHERE_WRITTEN = re.compile(r" At [^`.]*(`[^`]*`[^`.]*)*\.$")
@@ -53,14 +55,15 @@ class RuleEntry(NamedTuple):
     """Input that makes it fire, as YAML. Empty for a user's rule that no case fires."""
 
 
-def open_catalogue(rules: Paths = ()) -> "Catalogue":
-    own = read_rules(rules)
-    return Catalogue(with_own_rules(load_rulebook(), own), own)
+def open_catalogue(rules: Paths = (), pack: str | Pack = DEFAULT_PACK) -> "Catalogue":
+    own, chosen = read_rules(rules), find_pack(pack)
+    with rule_errors():
+        return Catalogue(chosen, with_own_rules(load_rulebook(chosen), own), own)
 
 
 class Catalogue:
-    def __init__(self, rulebook: Rulebook, own: Sequence[Source] = ()) -> None:
-        self._rulebook = rulebook
+    def __init__(self, pack: Pack, rulebook: Rulebook, own: Sequence[Source] = ()) -> None:
+        self._pack, self._files, self._rulebook = pack, pack.rule_files(), rulebook
         self._own: Mapping[str, Source] = {source.path: source for source in own}
         self._naturals = vocabulary(rulebook.program)
         self._public = public_names(rulebook.program)
@@ -103,7 +106,7 @@ class Catalogue:
         reason = next(filter(None, map(self._comment_above, starts)), "")
         clauses = self._clauses(relation)
         if relation in self._rulebook.kinds:
-            return RuleEntry(kind, reason, clauses, _examples().get(kind.rule, ""))
+            return RuleEntry(kind, reason, clauses, _examples(self._pack).get(kind.rule, ""))
         cases = (
             case for path in cases_beside(clauses[0].position.path) for case in read_cases(path)
         )
@@ -138,18 +141,22 @@ class Catalogue:
         return " ".join(" ".join(line.strip().lstrip("%") for line in reversed(comment)).split())
 
     def _lines(self, path: str) -> list[str]:
-        return (self._own[path].text if path in self._own else _bundled(path)).split("\n")
+        return (self._own[path].text if path in self._own else _text_of(self._files[path])).split(
+            "\n"
+        )
 
 
 @cache
-def _bundled(path: str) -> str:
-    return (DATA / path).read_text("utf-8")
+def _text_of(file: Path) -> str:
+    return file.read_text("utf-8-sig")
 
 
 @cache
-def _examples() -> dict[str, str]:
+def _examples(pack: Pack) -> dict[str, str]:
     """By rule. Each is a document of one YAML stream, and its first line names its rule."""
-    documents = (text.partition("\n") for text in _bundled(EXAMPLES).split("\n--- # ")[1:])
+    files = (Path(folder, EXAMPLES) for folder in pack.folders)
+    stream = "".join(f"\n{_text_of(file)}" for file in files if file.is_file())
+    documents = (text.partition("\n") for text in stream.split("\n--- # ")[1:])
     return {rule: text.rstrip() for rule, _, text in documents}
 
 

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 from ..datalog.engines import Engine
 from ..datalog.errors import did_you_mean
 from ..errors import UsageError
+from ..packs.pack import Options, Pack
+from ..packs.registry import DEFAULT_PACK
 from ..reading.inputs import Input
 from ..reading.rule_files import Paths
 from .request import Request
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
 
 def connect(
     *sources: Input,
+    pack: str | Pack = DEFAULT_PACK,
+    options: Options = None,
     db: str | os.PathLike[str] | None = None,
     tokens: Input = (),
     rules: Paths = (),
@@ -41,7 +45,7 @@ def connect(
     from .inquiry import open_inquiry
     from .tables import Tables
 
-    request = Request(sources, db, tokens, rules, engine)
+    request = Request(sources, db, tokens, rules, engine, pack, options)
     further = [relations] if isinstance(relations, str) else list(relations)
     if request.only_db is not None and not further:
         return open_database(request.only_db)

@@ -18,8 +18,8 @@ from ..storing.stored import Stored
 from ..traces.container import DamagedError
 from ..traces.scratch import Scratch
 from ..traces.signatures import KEYS_OF_EVENTS
-from ..traces.sources import TraceFile, is_for_sources, may_hold_events, unreadable
-from ..traces.streams import Stream
+from ..traces.sources import TraceFile, is_for_sources, may_hold_events
+from ..traces.streams import Stream, unreadable
 
 
 @dataclass

@@ -28,7 +28,7 @@ from ..results import full_name
 from .console import Table
 from .inquiry import Inquiry
 
-_PATH, _HEAD = "<goal>", "goal#"
+_PATH, _HEAD, _FILE = "<goal>", "goal#", "file"
 
 
 def pose(inquiry: Inquiry, goal: str, *, with_answers: bool) -> Rule:
@@ -39,7 +39,7 @@ def pose(inquiry: Inquiry, goal: str, *, with_answers: bool) -> Rule:
     with rule_errors([source]):
         known, fresh = vocabulary(inquiry.model.program), count(1)
         body = tuple(
-            with_atoms(literal, lambda atom: _with_versions(atom, known, fresh))
+            with_atoms(literal, lambda atom: _completed(atom, known, fresh))
             for literal in parse_goal(source.text, _PATH)
         )
         if any(atom.relation == "finding" for atom, _ in atoms_of(body)):
@@ -59,9 +59,13 @@ def answers(inquiry: Inquiry, goal: str) -> Table:
 
 def require_known_subjects(inquiry: Inquiry, goal: Rule) -> None:
     """A misspelt id would otherwise be explained as a lack of facts."""
-    subjects = [(str(name), str(version)) for _, name, version in inquiry.model.rows("identity")]
+    subjects = [(str(row[1]), str(row[-1])) for row in inquiry.model.rows("identity")]
     for atom in (literal for literal in goal.body if isinstance(literal, Atom)):
         columns = inquiry.model.program.relations[atom.relation].columns
+        if columns and columns[0].name == _FILE and isinstance(file := atom.terms[0], Constant):
+            if file.value not in (files := [path for path, _ in subjects]):
+                raise UsageError(f"`{file.value}` was not read; there are {listing(files)}")
+            continue
         if len(columns) < 2 or columns[1].name != "version":
             continue
         name, version = (t.value if isinstance(t, Constant) else None for t in atom.terms[:2])
@@ -75,14 +79,15 @@ def require_known_subjects(inquiry: Inquiry, goal: Rule) -> None:
             raise UsageError(f"`{asked}` was not read; there are {known}")
 
 
-def _with_versions(atom: Atom, known: Mapping[str, Natural], fresh: Iterator[int]) -> Atom:
-    """An atom that leaves out every version means any version."""
+def _completed(atom: Atom, known: Mapping[str, Natural], fresh: Iterator[int]) -> Atom:
+    """An atom that leaves out every version, or its file, means any."""
     columns = known[atom.relation].columns if atom.relation in known else ()
-    is_version = [column.name.endswith("version") for column in columns]
-    if not columns or len(atom.terms) != is_version.count(False):
+    is_by_file = bool(columns) and columns[0].name == _FILE
+    is_optional = [c.name == _FILE if is_by_file else c.name.endswith("version") for c in columns]
+    if not columns or len(atom.terms) != is_optional.count(False):
         return atom
     given = iter(atom.terms)
-    terms = (Variable(f"_v{next(fresh)}") if each else next(given) for each in is_version)
+    terms = (Variable(f"_v{next(fresh)}") if each else next(given) for each in is_optional)
     return atom._replace(terms=tuple(terms))
 
 

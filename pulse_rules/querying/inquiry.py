@@ -1,4 +1,4 @@
-"""A model of manifests and traces together, of which any relation may be asked."""
+"""A model of a pack's input, of which any relation may be asked."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,16 +8,20 @@ from typing import NamedTuple
 from ..auditing.options import Clock, duration_ns
 from ..auditing.session import Session
 from ..auditing.workspace import open_workspace
-from ..checking.check import open_corpus, reading_order
+from ..checking.check import model_of
 from ..checking.findings import build_findings, input_findings
 from ..checking.own_rules import own_kinds, rule_errors, with_own_rules
 from ..checking.rulebook import FindingKind, Rulebook, load_rulebook
 from ..checking.views import View
-from ..datalog.engines import Engine, evaluate
+from ..datalog.engines import Engine
 from ..datalog.proofs import Fact
 from ..errors import InputError, UsageError
+from ..lowering.corpus import Corpus
 from ..lowering.documents import Entry
-from ..reading.inputs import Input
+from ..lowering.evidence import Evidence
+from ..packs.pack import Given, Pack, reading_order
+from ..packs.pulse import Pulse, open_corpus, stranger_to_pulse, without_strangers
+from ..packs.registry import DEFAULT_PACK, find_pack
 from ..reading.rule_files import read_rules
 from ..reading.source import Source, as_text
 from ..results import Finding
@@ -29,12 +33,14 @@ from .request import Gaps, Request
 
 
 class Rules(NamedTuple):
+    pack: Pack
     sources: Sequence[Source]
     book: Rulebook
 
     @classmethod
-    def of(cls, sources: Sequence[Source]) -> "Rules":
-        return cls(sources, with_own_rules(load_rulebook(), sources))
+    def of(cls, sources: Sequence[Source], pack: str | Pack = DEFAULT_PACK) -> "Rules":
+        chosen = find_pack(pack)
+        return cls(chosen, sources, with_own_rules(load_rulebook(chosen), sources))
 
 
 class Inquiry:
@@ -42,37 +48,33 @@ class Inquiry:
 
     def __init__(
         self,
-        inputs: Gathered,
-        tokens: Input,
         rules: Rules,
+        evidence: Evidence,
         engine: Engine,
         scratch: Scratch,
-        schema_path: str | None = None,
-        as_of_ns: int | None = None,
+        session: Session | None = None,
     ) -> None:
-        self.rules, self.scratch = rules, scratch
-        self._clock = Clock(as_of_ns, duration_ns("1h"), is_partial=False)
-        self.corpus = open_corpus(tokens, schema_path, named=True)
-        self.corpus.read(inputs.documents)
-        self._session = self._audit(inputs, engine) if inputs.traces or inputs.events else None
-        if self._session:
-            self.model = self._session.model
+        self.rules, self.corpus, self.scratch, self._session = rules, evidence, scratch, session
+        if session:
+            self.model = session.model
         else:
-            self.corpus.finish()
-            model = evaluate(rules.book.program, self.corpus.facts, engine)
+            model = model_of(rules.book, evidence, engine)
             self.model = scratch.cleanup.enter_context(closing(model))
         self._has_findings = False
 
     @property
     def is_empty(self) -> bool:
         corpus = self.corpus
-        return not (corpus.entries or corpus.errors or corpus.registry.paths or self._session)
+        has_tokens = isinstance(corpus, Corpus) and corpus.registry.paths
+        return not (corpus.entries or corpus.errors or has_tokens or self._session)
 
     def input_errors(self) -> list[InputError]:
         return self._session.input_errors() if self._session else self.corpus.errors
 
     def refused(self) -> list[Entry]:
         """The documents that fail T01."""
+        if not isinstance(self.corpus, Corpus):
+            return []
         valid = set(self.corpus.valid_documents())
         return [entry for number, entry in self.corpus.entries.items() if number not in valid]
 
@@ -94,7 +96,7 @@ class Inquiry:
             return sorted(self._session.findings(kinds), key=reading_order)
         facts = [Fact(name, row) for name in kinds for row in self.model.rows(name)]
         findings = build_findings(facts, self.rules.book, self.model, self.corpus)
-        return sorted(findings, key=reading_order)
+        return sorted(findings, key=self.rules.pack.order)
 
     def supply_findings(self) -> None:
         """Fill the relation `finding`. It needs every rule, so it is left until it is read."""
@@ -112,40 +114,53 @@ class Inquiry:
         self.model.supply("finding", rows)
         self._has_findings = True
 
-    def _audit(self, inputs: Gathered, engine: Engine) -> Session | None:
-        """None if no file turns out to hold events."""
-        book, scratch = self.rules.book, self.scratch
-        workspace = scratch.cleanup.enter_context(open_workspace(book.program, None, scratch))
-        sources = Sources(workspace.store, scratch)
+
+def inquire(request: Request, rules: Rules, scratch: Scratch) -> Inquiry:
+    """Of the request's sources, whatever database it names."""
+    options = rules.pack.settle(request.options, tokens=request.tokens, db=request.db)
+    if isinstance(rules.pack, Pulse):
+        return inquire_of_pulse(gather(request.sources, scratch), request, rules, scratch)
+    evidence = rules.pack.gather(Given(request.sources, options, named=True))
+    return Inquiry(rules, evidence, request.engine, scratch)
+
+
+def inquire_of_pulse(inputs: Gathered, request: Request, rules: Rules, scratch: Scratch) -> Inquiry:
+    """PULSE alone has a second kind of input, traces, which DuckDB reads itself."""
+    corpus = open_corpus(request.tokens, request.schema_path, named=True)
+    corpus.add(without_strangers(corpus.finder.find(inputs.documents)))
+    if inputs.traces or inputs.events:
+        workspace = scratch.cleanup.enter_context(open_workspace(rules.book.program, None, scratch))
+        sources = Sources(workspace.store, scratch, stranger_to_pulse)
         sources.add(inputs.events, inputs.traces)
-        if not sources.containers:
-            self.corpus.errors += sources.errors
-            return None
-        return Session(
-            sources, self.corpus, self._clock, book, workspace, engine, events_only=False
-        )
+        if sources.containers:
+            clock = Clock(request.as_of_ns, duration_ns("1h"), is_partial=False)
+            session = Session(
+                sources, corpus, clock, rules.book, workspace, request.engine, events_only=False
+            )
+            return Inquiry(rules, corpus, request.engine, scratch, session)
+        corpus.errors += sources.errors
+    corpus.finish()
+    return Inquiry(rules, corpus, request.engine, scratch)
 
 
 @contextmanager
 def open_inquiry(request: Request) -> Iterator[tuple[Inquiry, Gaps]]:
     """The gaps in a database's own files are left out, since `load` has reported them."""
+    pack = find_pack(request.pack)
+    pack.settle(request.options, tokens=request.tokens, db=request.db)
     with ExitStack() as cleanup:
         scratch = Scratch(cleanup)
         stored = read_stored(request.db, scratch)
-        rules = Rules.of(read_rules(request.rules, stored.rules))
-        inputs = gather(request.sources, scratch, [os.fspath(request.db)] if request.db else ())
-        is_all_stored = inputs == Gathered() and not request.tokens
-        inputs.add_stored(stored)
-        with rule_errors(rules.sources):
-            inquiry = Inquiry(
-                inputs,
-                request.tokens,
-                rules,
-                request.engine,
-                scratch,
-                request.schema_path,
-                request.as_of_ns,
-            )
+        sources = read_rules(request.rules, stored.rules)
+        with rule_errors(sources):
+            rules, is_all_stored = Rules.of(sources, pack), False
+            if request.db is None:
+                inquiry = inquire(request, rules, scratch)
+            else:
+                inputs = gather(request.sources, scratch, [os.fspath(request.db)])
+                is_all_stored = inputs == Gathered() and not request.tokens
+                inputs.add_stored(stored)
+                inquiry = inquire_of_pulse(inputs, request, rules, scratch)
             if inquiry.is_empty:
                 raise UsageError("nothing to query: found no manifest, choreography or trace")
             yield inquiry, Gaps() if is_all_stored else inquiry.gaps()

@@ -112,12 +112,14 @@ def _store(
     from ..storing.contents import write_files
     from ..storing.database import stored_schema, table_names
     from .gathering import Gathered
-    from .inquiry import Inquiry, Rules
+    from .inquiry import Rules, inquire_of_pulse
+    from .request import Request
     from .tables import Tables
 
     stored, inputs = as_input(after, db), Gathered()
     inputs.add_stored(stored)
-    inquiry = Inquiry(inputs, (), Rules.of(read_rules((), stored.rules)), engine, scratch)
+    rules = Rules.of(read_rules((), stored.rules))
+    inquiry = inquire_of_pulse(inputs, Request(engine=engine), rules, scratch)
     tables, made = Tables(inquiry), f"{stored_schema(connection)}.made"
 
     # Closing the connection takes back a transaction that was not committed.

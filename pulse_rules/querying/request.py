@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from ..datalog.engines import Engine
     from ..errors import InputError
+    from ..packs.pack import Options, Pack
     from ..reading.inputs import Input
     from ..reading.rule_files import Paths
 
@@ -27,10 +28,13 @@ class Request(NamedTuple):
     tokens: Input = ()
     rules: Paths = ()
     engine: Engine = "duckdb"
+    pack: str | Pack = "pulse"
+    options: Options = None
     schema_path: str | None = None
     as_of_ns: int | None = None
 
     @property
     def only_db(self) -> str | os.PathLike[str] | None:
         """The database, if its own tables are the whole answer."""
-        return None if self.sources or self.tokens or self.rules else self.db
+        is_more = self.sources or self.tokens or self.rules or self.options
+        return None if is_more or self.pack != "pulse" else self.db

@@ -15,6 +15,8 @@ from ..datalog.engines import Engine
 from ..datalog.errors import did_you_mean
 from ..datalog.matching import Matcher
 from ..errors import InputError, UsageError
+from ..packs.pack import Options, Pack
+from ..packs.registry import DEFAULT_PACK
 from ..query_results import CaseResult, RuleTestReport, UnfiredRule
 from ..reading.discovery import Search
 from ..reading.inputs import Input
@@ -29,14 +31,19 @@ from ..reading.rule_files import (
 )
 from ..results import Finding
 from .case_files import Case, Expected, read_cases
+from .request import Request
 
 if TYPE_CHECKING:
     from .inquiry import Rules
+
+_NO_INPUT = "it has no manifest, event or other input"
 
 
 @rule_errors()
 def run_rule_tests(
     *paths: Paths,
+    pack: str | Pack = DEFAULT_PACK,
+    options: Options = None,
     tokens: Input = (),
     rules: Paths = (),
     engine: Engine = "duckdb",
@@ -46,6 +53,7 @@ def run_rule_tests(
 
     Args:
         paths: either of those files, or folders of them.
+        pack, options: the pack that the rules are written for, as for `check`.
         rules: further rules that these build on, or the rules for cases that have none beside them.
         strict: make a rule that never fires count against `ok`.
 
@@ -58,7 +66,8 @@ def run_rule_tests(
     rule_files, case_files = _find(each_path(paths))
     if not case_files:
         raise UsageError("nothing to test: write the cases for NAME.dl in NAME.test.yaml")
-    runner = _Runner(Rules.of(read_rules([rule_files, rules])), tokens, engine)
+    request = Request(tokens=tokens, engine=engine, options=options)
+    runner = _Runner(Rules.of(read_rules([rule_files, rules]), pack), request)
     cases = tuple(result for path in case_files for result in runner.run(path))
     tested = set(map(os.path.realpath, rule_files))
     unfired = tuple(
@@ -83,8 +92,8 @@ def _find(paths: Iterable[str]) -> tuple[list[str], list[str]]:
 
 
 class _Runner:
-    def __init__(self, rules: Rules, tokens: Input, engine: Engine) -> None:
-        self._rules, self._tokens, self._engine = rules, tokens, engine
+    def __init__(self, rules: Rules, request: Request) -> None:
+        self._rules, self._request = rules, request
         own = (name for name in rules.book.program.relations if name.endswith(OWN))
         self.unfired = [r for name in own for r in rules.book.program.rules_for(name) if r.body]
 
@@ -107,16 +116,16 @@ class _Runner:
 
     def _problems(self, case: Case, relations: Set[str]) -> list[str]:
         from ..traces.scratch import Scratch
-        from .gathering import gather
-        from .inquiry import Inquiry
+        from .inquiry import inquire
 
         with ExitStack() as cleanup:
-            scratch = Scratch(cleanup)
-            inputs = gather(case.inputs, scratch)
-            inquiry = Inquiry(inputs, self._tokens, self._rules, self._engine, scratch)
+            if not case.inputs:
+                return [_NO_INPUT]
+            request = self._request._replace(sources=case.inputs)
+            inquiry = inquire(request, self._rules, Scratch(cleanup))
             model, corpus = inquiry.model, inquiry.corpus
             if inquiry.is_empty:
-                return ["it has no manifest and no event"]
+                return [_NO_INPUT]
             # A manifest that is refused has no facts, so a case of it would pass for nothing.
             faults = graph_faults(corpus.entries, self._rules.book, model, corpus)
             faults += input_findings(inquiry.input_errors(), None)

@@ -15,7 +15,7 @@ _NO_NUMBER = {"time": -1, "ttl_ms": -1, "line": 0}
 class Tables:
     def __init__(self, inquiry: Inquiry) -> None:
         self._inquiry = inquiry
-        self._catalogue = Catalogue(inquiry.rules.book, inquiry.rules.sources)
+        self._catalogue = Catalogue(inquiry.rules.pack, inquiry.rules.book, inquiry.rules.sources)
         self.known = vocabulary(inquiry.rules.book.program)
         self.public = public_names(inquiry.rules.book.program)
 

@@ -62,8 +62,9 @@ def read_json(source: Source) -> Parsed:
 
 
 def whole_number(digits: str) -> int | float:
-    """As in JavaScript, where the reference server runs, a very long integer is a float."""
-    return int(digits) if len(digits) < 19 else float(digits)
+    """As in orjson, an integer that needs over 64 bits is a float."""
+    fits = len(digits) <= 20 and -(2**63) <= int(digits) < 2**64
+    return int(digits) if fits else float(digits)
 
 
 def _is_too_deep(value: object) -> bool:

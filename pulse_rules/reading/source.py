@@ -47,8 +47,12 @@ Members: TypeAlias = Mapping[Key, tuple[Span | None, Node]]
 class Source:
     """One file's bytes. Text and line starts are worked out only if something must be located."""
 
-    def __init__(self, path: str, data: bytes, *, on_disk: bool = False) -> None:
+    def __init__(
+        self, path: str, data: bytes, *, on_disk: bool = False, lines_before: int = 0
+    ) -> None:
+        """`lines_before` is for one line of a longer file."""
         self.path = path
+        self._lines_before = lines_before
         self._data: bytes | None = data
         self._on_disk = on_disk
         self._checksum = 0
@@ -84,7 +88,9 @@ class Source:
         except UnicodeDecodeError as error:
             before = _with_unix_newlines(error.object[: error.start].decode(error.encoding))
             lines = before.removeprefix("\ufeff").split("\n")
-            location = Location(self.path, None, len(lines), len(lines[-1]) + 1)
+            location = Location(
+                self.path, None, self._lines_before + len(lines), len(lines[-1]) + 1
+            )
             message = f"byte 0x{error.object[error.start]:02x} is not {error.encoding.upper()} text"
             raise InputError(
                 "unreadable-file", message, location, "save the file as UTF-8"
@@ -107,7 +113,9 @@ class Source:
         excerpt = Excerpt(
             prefix + self.text[left:right] + suffix, start + shift, min(end, right) + shift
         )
-        return Location(self.path, pointer, line, start - line_start + 1, excerpt)
+        return Location(
+            self.path, pointer, self._lines_before + line, start - line_start + 1, excerpt
+        )
 
     def error(self, rule: InputRule, message: str, offset: int, help: str = "") -> InputError:
         return InputError(rule, message, self.locate((offset, offset + 1)), help)

@@ -4,10 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from textwrap import wrap
 from typing import Any
 
+from ..packs.pack import Pack
 from ..querying.catalogue import Clause, RelationEntry, RuleEntry
 from .terminal import Palette, visible, visible_source
 
 _WIDTH = 100
+
+
+def pack_lines(pack: Pack, paint: Palette) -> Iterator[str]:
+    yield f"{paint(visible(pack.name), bold=True)}: {visible(pack.reads)}"
+    yield from (visible(f"  -o {name}=...  {use}") for name, use in pack.options.items())
 
 
 def rule_index(entries: Sequence[RuleEntry]) -> Iterator[str]:

@@ -25,6 +25,7 @@ def dumps(value: object) -> bytes:
 def report_as_json(report: Report) -> dict[str, Any]:
     return {
         "report_version": REPORT_VERSION,
+        "pack": report.pack,
         "ok": report.ok,
         "subjects": list(map(_subject, report.subjects)),
         "counts": dict(report.counts),
@@ -114,6 +115,7 @@ def _subject(subject: Subject) -> dict[str, Any]:
         **({"session_type_too_large": True} if too_large else {}),
         "tests": dict(subject.tests),
         "reasons": dict(subject.reasons),
+        **subject.details,
         **(_audited_loop(subject) if isinstance(subject, AuditedLoop) else {}),
         **(_compared_loop(subject) if isinstance(subject, ComparedLoop) else {}),
     }

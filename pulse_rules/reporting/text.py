@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import groupby
+from string import digits
 
 from ..automaton import Automaton
 from ..results import Report, Subject, full_name
@@ -37,15 +38,24 @@ def _subject_lines(
 ) -> Iterator[str]:
     name = full_name(subject.id, subject.version) if subject.id else "(no id)"
     degraded = "  (degraded: no phase uses a v0.2 field)" * subject.degraded_checks
-    yield f"{paint(visible(name), bold=True)}  {visible(subject.path)}{degraded}"
+    is_file = subject.kind not in ("loop", "choreography")
+    path = "" if is_file else f"  {visible(subject.path)}"
+    yield f"{paint(visible(name), bold=True)}{path}{degraded}"
     if subject.automaton:
         yield f"  session type: {visible(session_type_text(subject.automaton))}"
     if titles is None:
         yield from status_lines(subject, paint)
-        return
+    else:
+        yield from _test_lines(subject, titles, paint)
+    yield from (f"  {visible(note)}" for note in subject._notes)
+
+
+def _test_lines(subject: Subject, titles: Mapping[str, str], paint: Palette) -> Iterator[str]:
+    column = max(map(len, titles.values()), default=0) + 1
     for test, status in subject.tests.items():
         shown, reason = paint(status, STATUS_COLOURS[status]), subject.reasons.get(test, "")
-        yield f"  {test} {titles[test]:<17}{shown}{' ' * (9 - len(status))}{reason}".rstrip()
+        title = titles.get(test, "").ljust(column)
+        yield f"  {test} {title}{shown}{' ' * (9 - len(status))}{visible(reason)}".rstrip()
 
 
 def status_lines(subject: Subject, paint: Palette) -> Iterator[str]:
@@ -67,7 +77,12 @@ def _severities(report: Report) -> dict[str, str]:
 
 def _ranges(tests: list[str]) -> str:
     """T01, T02, T03, T07 as `T01–T03 T07`."""
-    runs = groupby(enumerate(tests), key=lambda pair: int(pair[1][1:]) - pair[0])
+
+    def run_of(pair: tuple[int, str]) -> object:
+        stem = pair[1].rstrip(digits)
+        return stem, int(pair[1].removeprefix(stem) or 0) - pair[0]
+
+    runs = groupby(enumerate(tests), key=run_of)
     spans = ([test for _, test in run] for _, run in runs)
     return " ".join(span[0] if len(span) == 1 else f"{span[0]}–{span[-1]}" for span in spans)
 
@@ -85,7 +100,7 @@ def count_lines(report: Report, is_large: bool, paint: Palette) -> Iterator[str]
 def _summary_lines(report: Report, is_large: bool, paint: Palette) -> Iterator[str]:
     yield from count_lines(report, is_large, paint)
     kinds = Counter(subject.kind for subject in report.subjects)
-    parts = [" and ".join(counted(count, kind) for kind, count in kinds.items()) or "0 loops"]
+    parts = [" and ".join(counted(count, kind) for kind, count in kinds.items()) or "nothing"]
     parts[0] += " checked"
     if failed := sum("fail" in subject.tests.values() for subject in report.subjects):
         parts.append(f"{failed:,} failed")

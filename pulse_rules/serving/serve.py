@@ -13,7 +13,6 @@ from functools import partial
 
 import anyio
 
-from ..checking.own_rules import rule_errors
 from ..querying.catalogue import open_catalogue
 from ..tokens.registry import load_token_registry
 from ..validation.schema import read_schema
@@ -58,8 +57,7 @@ def _require_usable(settings: Settings) -> None:
     if settings.schema_path is not None:
         read_schema(settings.schema_path)
     if settings.rules:
-        with rule_errors():
-            open_catalogue(settings.rules)
+        open_catalogue(settings.rules)
 
 
 def _start_log(level: str) -> None:

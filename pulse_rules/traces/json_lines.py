@@ -31,7 +31,7 @@ class TextContainer(Container):
 
     def _stop(self, cause: Exception, line: int) -> None:
         message = f"the file cannot be read past this point: {cause}"
-        advice = "the events before it were audited"
+        advice = "all before it was read"
         location = Location(self.path, None, line, 1)
         self.errors.append(InputError("unreadable-file", message, location, advice))
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -21,10 +21,13 @@ from .parquet import Parquet
 from .python_values import PythonValues
 from .scratch import Scratch
 from .signatures import KEYS_OF_EVENTS, PARQUET_MAGIC, SQLITE_MAGIC, is_duckdb
-from .streams import Stream, as_utf8
+from .streams import Stream, start_of_text, unreadable
 
 Traces: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Iterable["Traces"]
 """A file, a folder, a glob, an iterable of events as dicts, or a list of these."""
+
+Misplaced: TypeAlias = Callable[[str, bytes], InputError | None]
+"""Given a file's name and start, the error if it belongs to another pack."""
 
 # A rotated log keeps its suffix, and gains a number or a date.
 _ENDING = r"([.-][0-9][0-9_-]*)?(\.(gz|zst|zstd))?$"
@@ -48,18 +51,19 @@ def may_hold_events(name: str) -> bool:
 
 def starts_with_events(head: bytes) -> bool:
     is_table = head.startswith((SQLITE_MAGIC, PARQUET_MAGIC))
-    return is_table or _SIGNS_OF_EVENTS.search(_start_of_text(head)) is not None
+    return is_table or _SIGNS_OF_EVENTS.search(start_of_text(head)) is not None
 
 
 def is_for_sources(head: bytes) -> bool:
     """Whether a file that starts this way is for `Sources` to read or refuse, and no manifest."""
     if head.startswith((SQLITE_MAGIC, PARQUET_MAGIC)) or is_duckdb(head):
         return True
-    return starts_with_events(head) and not _SIGNS_OF_A_MANIFEST.search(_start_of_text(head))
+    return starts_with_events(head) and not _SIGNS_OF_A_MANIFEST.search(start_of_text(head))
 
 
 class Sources:
-    def __init__(self, store: Store, scratch: Scratch) -> None:
+    def __init__(self, store: Store, scratch: Scratch, misplaced: Misplaced) -> None:
+        self._misplaced = misplaced
         self.containers: list[Container] = []
         self.files: list[str] = []
         """Every file that was not passed over."""
@@ -97,7 +101,10 @@ class Sources:
             stream = Stream(found.path, self._scratch.file, file.copy)
             self._scratch.cleanup.callback(stream.close)
             insist = found.insist or _ALWAYS_A_TRACE.search(found.path) is not None
-            if container := self._open(stream, insist):
+            stranger = self._misplaced(stream.name, stream.head())
+            if stranger and found.insist:
+                raise stranger
+            if container := None if stranger else self._open(stream, insist):
                 self.containers.append(container)
             else:
                 self.passed_over += 1
@@ -119,7 +126,7 @@ class Sources:
             if not KEYS_OF_EVENTS.isdisjoint(table.fields):
                 return table
             return _refuse(stream, insist, "this Parquet file has no `phase_id` column")
-        text = _start_of_text(head)
+        text = start_of_text(head)
         if not _SIGNS_OF_EVENTS.search(text):
             if _SIGNS_OF_A_MANIFEST.search(text):
                 return _refuse(
@@ -147,26 +154,10 @@ class Sources:
         return database
 
 
-def unreadable(path: str, error: Exception) -> InputError:
-    code = error.errno if isinstance(error, OSError) else None
-    cause = os.strerror(code) if code else str(error).partition("\n")[0]
-    return InputError("unreadable-file", f"cannot read this file: {cause}", Location(path))
-
-
 def _refuse(stream: Stream, insist: bool, problem: str, advice: str = "") -> Container | None:
     if insist:
         raise InputError("unreadable-file", problem, Location(stream.name), advice)
     return None
-
-
-def _start_of_text(head: bytes) -> bytes:
-    text = b""
-    try:
-        for piece in as_utf8(iter([head]), head):
-            text += piece
-    except DamagedError:
-        pass
-    return text
 
 
 def _flatten(traces: Traces) -> Iterator[str | Iterable[object]]:

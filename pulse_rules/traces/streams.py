@@ -13,7 +13,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from ..errors import InputError
 from ..reading.documents import STANDARD_INPUT
+from ..results import Location
 from .container import DamagedError
 
 HEAD_BYTES = 2**16
@@ -119,6 +121,12 @@ class Stream:
             yield io.BufferedReader(_Copying(self._pipe, copy))
 
 
+def unreadable(path: str, error: Exception) -> InputError:
+    code = error.errno if isinstance(error, OSError) else None
+    cause = os.strerror(code) if code else str(error).partition("\n")[0]
+    return InputError("unreadable-file", f"cannot read this file: {cause}", Location(path))
+
+
 def _decompressed(raw: io.BufferedReader) -> tuple[Any, tuple[type[Exception], ...]]:
     """A reader, and the errors by which it reports damage."""
     magic = raw.peek(4)[:4]
@@ -144,6 +152,16 @@ def as_utf8(blocks: Iterator[bytes], head: bytes) -> Iterator[bytes]:
     if b"\r" in head[: HEAD_BYTES - 4] and b"\n" not in head:
         return (block.replace(b"\r", b"\n") for block in blocks)
     return blocks
+
+
+def start_of_text(head: bytes) -> bytes:
+    text = b""
+    try:
+        for piece in as_utf8(iter([head]), head):
+            text += piece
+    except DamagedError:
+        pass
+    return text
 
 
 def _without_prefix(blocks: Iterator[bytes], length: int) -> Iterator[bytes]:

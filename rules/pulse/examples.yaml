@@ -1,5 +1,6 @@
 # Written by `python -m scripts.write_reference`, from the test cases.
-# Each document is input that fires one rule. A loop leaves out the fields that do not matter.
+# Each document is input that fires one rule.
+# A loop leaves out the fields that do not matter.
 --- # acted-without-quorum
 audit:
 - trace_id: t

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import pulse_rules
-from pulse_rules.checking.check import open_corpus
 from pulse_rules.comparing.compat import _compare
 from pulse_rules.comparing.sides import Sides
+from pulse_rules.packs.pulse import open_corpus
 from pulse_rules.tokens.registry import Registry
 
 from ..builders import loop, phase

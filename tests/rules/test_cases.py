@@ -5,8 +5,9 @@ import pytest
 import pulse_rules
 from pulse_rules.checking.rulebook import compile_rulebook, load_rulebook, parse_all
 from pulse_rules.datalog.errors import DatalogError
+from pulse_rules.packs.registry import find_pack
 
-from ..builders import ROOT, rules_in
+from ..builders import rules_in
 from . import declaration_cases, graph_cases, token_cases
 
 CASES = declaration_cases.CASES | graph_cases.CASES | token_cases.CASES
@@ -28,8 +29,8 @@ def test_every_rule_has_a_case_that_fires_it():
 
 @pytest.fixture(scope="module")
 def statements():
-    files = [*ROOT.glob("facts/pulse/*.dl"), *ROOT.glob("rules/pulse/*.dl")]
-    return parse_all({path.name: path.read_text("utf-8") for path in sorted(files)})
+    files = find_pack("pulse").rule_files()
+    return parse_all({name: path.read_text("utf-8") for name, path in files.items()})
 
 
 @pytest.mark.parametrize("rule", RULE_NAMES)
@@ -39,7 +40,7 @@ def test_a_finding_disappears_with_its_rule(rule, statements, monkeypatch):
         [each for each in statements if not hasattr(each, "head") or each.head.relation != relation]
     )
     checker = importlib.import_module("pulse_rules.checking.check")
-    monkeypatch.setattr(checker, "load_rulebook", lambda: rulebook)
+    monkeypatch.setattr(checker, "load_rulebook", lambda _: rulebook)
     case = next(case for case in CASES.values() if any(e.rule == rule for e in case.findings))
     others = {expected.rule for expected in case.findings} - {rule}
     assert set(pulse_rules.check(*case.documents, **case.options).counts) == others

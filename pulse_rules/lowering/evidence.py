@@ -1,0 +1,29 @@
+"""What a pack's reader hands to its rules, and what their findings are placed by."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Set
+
+from ..datalog.packed import PackedRows
+from ..datalog.syntax import Row, Value
+from ..errors import InputError
+from ..results import Location
+from .documents import Entry
+
+
+class Evidence(ABC):
+    def __init__(self) -> None:
+        self.facts: dict[str, PackedRows] = {}
+        self.entries: dict[int, Entry] = {}
+        """The subjects by number, in the order read."""
+        self.errors: list[InputError] = []
+        self.passed_over = 0
+        self.reported: Set[int] | None = None
+        """The subjects to report on, if the others are only there to check them with."""
+
+    @abstractmethod
+    def locate(self, relation: str, row: Row) -> Location | None:
+        """Where an input fact was first written."""
+
+    def lasting(self, subject: object, variable: str, value: Value) -> Value:
+        """A value of a finding's head or, if reformatting would change it, a stand-in."""
+        return value

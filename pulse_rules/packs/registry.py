@@ -1,0 +1,88 @@
+"""Finds a pack by its name, and the pack that a file is meant for."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from pkgutil import resolve_name
+
+from ..datalog.errors import did_you_mean
+from ..errors import InputError, UsageError
+from ..results import Location
+from .pack import Glimpse, Pack
+
+DEFAULT_PACK = "pulse"
+
+_GROUP = "pulse_rules.packs"
+# These are not entry points, because listing those takes a tenth of a small check's time.
+_BUILT_IN = {
+    DEFAULT_PACK: f"{__package__}.pulse:Pulse",
+    "dialogica": f"{__package__}.dialogica:Dialogica",
+    "mnemoverse": f"{__package__}.mnemoverse:Mnemoverse",
+    "brunch": f"{__package__}.brunch:Brunch",
+}
+_KEY_OR_BRACKET = re.compile(r'"((?:[^"\\\n]++|\\.)*+)"?(\s*+:)?|([{}])')
+
+
+def find_pack(pack: str | Pack) -> Pack:
+    if isinstance(pack, Pack):
+        return pack
+    if pack not in _BUILT_IN and pack not in _installed():
+        known = pack_names()
+        hint = did_you_mean(pack, known) or f"; there are {', '.join(known)}"
+        raise UsageError(f"there is no pack `{pack}`{hint}")
+    return _load(pack, _BUILT_IN.get(pack) or _installed()[pack])
+
+
+def pack_names() -> list[str]:
+    return list(dict.fromkeys([*_BUILT_IN, *sorted(_installed())]))
+
+
+@cache
+def _installed() -> dict[str, str]:
+    from importlib.metadata import entry_points
+
+    return {each.name: each.value for each in entry_points(group=_GROUP)}
+
+
+@cache
+def _load(name: str, reference: str) -> Pack:
+    try:
+        pack = resolve_name(reference)()
+    except Exception as error:
+        raise UsageError(f"the pack {name} cannot be loaded from {reference}: {error}") from None
+    if not isinstance(pack, Pack) or getattr(pack, "name", None) != name:
+        raise UsageError(f"{reference} must be a FilePack class whose `name` is `{name}`")
+    return pack
+
+
+def glimpse_of(path: str, head: bytes) -> Glimpse:
+    from ..traces.streams import start_of_text
+
+    text = start_of_text(head).decode(errors="replace")
+    return Glimpse(path, text, frozenset(_first_keys(text)))
+
+
+def _first_keys(text: str) -> Iterator[str]:
+    """The text may stop anywhere, so it is scanned and not parsed."""
+    depth = 0
+    for found in _KEY_OR_BRACKET.finditer(text):
+        key, colon, bracket = found.groups()
+        if colon and depth == 1:
+            yield key
+        if bracket and (depth := depth + (1 if bracket == "{" else -1)) <= 0:
+            return
+
+
+def misplaced(file: Glimpse, pack: Pack) -> InputError | None:
+    """The error for a file that this pack does not know, and another does."""
+    if pack.recognises(file):
+        return None
+    for name in pack_names():
+        # A pack that is broken says so when it is asked for.
+        with suppress(UsageError):
+            if (other := find_pack(name)).recognises(file):
+                problem = f"this is {other.reads}, not {pack.reads}"
+                advice = f"check it with --pack {name}"
+                return InputError("unreadable-file", problem, Location(file.path), advice)
+    return None
