@@ -1,10 +1,11 @@
-"""Deletes each rule of rules/pulse in turn, and lists those whose loss no rule case notices.
+"""Deletes each rule of a pack in turn, and lists those whose loss no rule case notices.
 
-.venv/bin/python -m scripts.delete_each_rule [FILE.dl ...]
+.venv/bin/python -m scripts.delete_each_rule [--pack NAME] [FILE.dl ...]
 
-All the files take about half an hour.
+All the files of PULSE take about half an hour.
 """
 
+import argparse
 import importlib
 import sys
 from collections import defaultdict
@@ -23,14 +24,13 @@ from pulse_rules.packs.registry import find_pack
 from tests.audit.test_cases import CASES as AUDIT_CASES
 from tests.choreography.test_cases import CASES as CHOREOGRAPHY_CASES
 from tests.compat.test_cases import CASES as COMPAT_CASES
+from tests.packs.test_cases import BY_PACK
 from tests.rules.test_cases import CASES as CHECK_CASES
 
-ROOT = Path(__file__).parent.parent
-CASES = [
-    case
-    for cases in (CHECK_CASES, AUDIT_CASES, COMPAT_CASES, CHOREOGRAPHY_CASES)
-    for case in cases.values()
-]
+CASES = {
+    "pulse": [CHECK_CASES, AUDIT_CASES, COMPAT_CASES, CHOREOGRAPHY_CASES],
+    **{pack: [cases] for pack, cases in BY_PACK.items()},
+}
 USERS = ("pulse_rules.checking.check", "pulse_rules.auditing.audit", "pulse_rules.comparing.compat")
 
 
@@ -42,7 +42,7 @@ def using(rulebook: Rulebook) -> Iterator[None]:
         yield
 
 
-def cases_by_rule(rulebook: Rulebook) -> dict[Position, list[Any]]:
+def cases_by_rule(rulebook: Rulebook, pack: str) -> dict[Position, list[Any]]:
     """The cases in which each rule derives a fact. No other can notice its loss."""
     derive, fired = DuckDBModel._derive, set[Position]()
 
@@ -54,7 +54,7 @@ def cases_by_rule(rulebook: Rulebook) -> dict[Position, list[Any]]:
 
     cases, breadth = defaultdict(list), {}
     with using(rulebook), patch.object(DuckDBModel, "_derive", watch):
-        for case in CASES:
+        for case in (case for group in CASES[pack] for case in group.values()):
             fired.clear()
             case.verify()
             breadth[id(case)] = len(fired)
@@ -75,12 +75,16 @@ def is_noticed(rule: Rule, statements: list[Statement], cases: list[Any]) -> boo
 
 
 def main() -> int:
-    files = find_pack("pulse").rule_files()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pack", choices=CASES, default="pulse")
+    parser.add_argument("files", nargs="*")
+    options = parser.parse_args()
+    files = find_pack(options.pack).rule_files()
     statements = parse_all({name: path.read_text("utf-8") for name, path in files.items()})
     rules = [each for each in statements if isinstance(each, Rule)]
-    if chosen := {Path(argument).name for argument in sys.argv[1:]}:
+    if chosen := {Path(argument).name for argument in options.files}:
         rules = [rule for rule in rules if Path(rule.position.path).name in chosen]
-    cases = cases_by_rule(compile_rulebook(statements))
+    cases = cases_by_rule(compile_rulebook(statements), options.pack)
     unnoticed = 0
     for rule in rules:
         if not is_noticed(rule, statements, cases.get(rule.position, [])):

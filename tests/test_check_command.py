@@ -50,7 +50,13 @@ def test_a_finding_for_programs(cli, folder):
     report = json.loads(cli("check", folder("m.yaml", TWICE), "--format", "json")[1])
     [subject], [finding] = report.pop("subjects"), report.pop("findings")
     counts = {"linear-token-overused": 1}
-    assert report == {"report_version": 1, "ok": False, "counts": counts, "passed_over": 0}
+    assert report == {
+        "report_version": 1,
+        "pack": "pulse",
+        "ok": False,
+        "counts": counts,
+        "passed_over": 0,
+    }
     assert list(subject.pop("tests")) == [f"T{number:02}" for number in range(1, 24)]
     assert subject.pop("reasons")["T04"] == "as declared"
     assert subject == {

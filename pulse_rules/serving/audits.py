@@ -1,18 +1,24 @@
 """`audit`, of the stored signals or of a client's events."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
 from typing import Any
 from uuid import NAMESPACE_URL, uuid5
 
+from ..audit_results import AuditReport, EventCounts, TraceCounts
 from ..auditing.audit import audit
 from ..auditing.violations import VIOLATION, CloudEvent
+from ..checking.check import is_ok
 from ..errors import InputError
 from ..reporting.json_report import report_as_json
 from . import registry, signals
 from .database import opened, take_copy
 from .envelopes import timestamp
-from .replies import Reply, as_text
+from .registry import Registered
+from .replies import RefusalError, Reply, as_text
 from .settings import Settings
 from .signals import Signal
 
@@ -34,25 +40,37 @@ _KEEP_ONE_TRACE = (
     "DELETE FROM signals WHERE trace_id IS NOT :id",
     "DELETE FROM invocations WHERE trace_id IS NOT :id",
 )
+_HAS_EVENTS = "SELECT EXISTS (SELECT * FROM signals) OR EXISTS (SELECT * FROM invocations)"
+# To poll an idle server is no mistake. This has no subject, so it reports no test as passed.
+_NO_EVENTS = AuditReport(
+    True, (), {}, (), 0, None, EventCounts(0, 0, 0, 0, 0, 0), TraceCounts(0, 0, 0, 0, 0), (), {}
+)
 
 
 def audit_stored(
     settings: Settings,
-    store_violations: bool,
+    store_violations: bool | None,
     loop_id: str = "",
     trace_id: str = "",
     explain: bool = False,
     **options: Any,
 ) -> Reply:
+    if "@" in loop_id:
+        raise RefusalError("a stored signal names no version, so give `loop_id` without one")
     take_copy(settings.db, COPY)
     with opened(COPY) as copy:
-        for wanted, statements in (
-            (loop_id.partition("@")[0], _KEEP_ONE_LOOP),
-            (trace_id, _KEEP_ONE_TRACE),
-        ):
+        for wanted, statements in ((loop_id, _KEEP_ONE_LOOP), (trace_id, _KEEP_ONE_TRACE)):
             for statement in statements if wanted else ():
                 copy.execute(statement, {"id": wanted})
+        [(has_events,)] = copy.execute(_HAS_EVENTS)
+    if not has_events and (loop_id or trace_id):
+        raise RefusalError("nothing to audit: no stored signal has this `loop_id` and `trace_id`")
+    if not has_events:
+        return _reply(_NO_EVENTS, (), 0)
     reply, violations = _audit(settings, COPY, (), explain, options)
+    if store_violations is None:
+        # A deadline that has not come yet may still be met.
+        store_violations = datetime.fromisoformat(reply["now"] or timestamp()) <= datetime.now(UTC)
     # To explain a finding, its audit is run again, and that must change nothing.
     if store_violations and not explain:
         with opened(settings.db) as database:
@@ -77,15 +95,17 @@ def audit_events(
     for each in every:
         with suppress(InputError):
             manifests.append(each.parse())
-    named = {"loop_id": loop.loop_id, "version": loop.version} if loop else {}
-    traced = {"trace_id": trace_id} if trace_id else {}
-    completed = (
-        {**({} if "loop_id" in event else named), **traced, **event}
-        if "phase_id" in event
-        else event
-        for event in events
-    )
+    completed = (_completed(event, loop, trace_id) for event in events)
     return _audit(settings, completed, manifests, explain, options)[0]
+
+
+def _completed(event: Reply, loop: Registered | None, trace_id: str) -> Reply:
+    if "phase_id" not in event:
+        return event
+    defaults = {"trace_id": trace_id} if trace_id else {}
+    if loop and event.get("loop_id", loop.loop_id) == loop.loop_id:
+        defaults |= {"loop_id": loop.loop_id, "version": loop.version}
+    return defaults | event
 
 
 def _audit(
@@ -101,18 +121,36 @@ def _audit(
         **settings.check_options,
     )
     violations = _as_signals(events, settings)
-    reply = report_as_json(report)
+    return _reply(_of_active_loops(report), violations, options["max_findings"]), violations
+
+
+def _reply(report: AuditReport, violations: Sequence[Signal], most: int) -> Reply:
     return {
-        **reply,
-        # A registry may hold thousands of loops that these events say nothing about.
-        "subjects": [each for each in reply["subjects"] if each["events"] or each["counts"]],
+        **report_as_json(report),
         "violations_found": len(violations),
         "violations_stored": 0,
         "violations": [
             {"id": each.ce_id, "to_loop_id": each.delivered_to, "data": each.data}
-            for each in violations[: options["max_findings"]]
+            for each in violations[:most]
         ],
-    }, violations
+    }
+
+
+def _of_active_loops(report: AuditReport) -> AuditReport:
+    """A registry holds loops and old versions that these events say nothing about."""
+    active = tuple(each for each in report.subjects if each.events)
+    idle = {each.path: each for each in report.subjects if not each.events}
+    findings = tuple(each for each in report.findings if each.location.path not in idle)
+    counts = Counter(report.counts) - sum((Counter(s.counts) for s in idle.values()), Counter())
+    has_failed = any("fail" in each.tests.values() for each in active)
+    return replace(
+        report,
+        ok=is_ok(findings, strict=False) and not has_failed,
+        subjects=active,
+        counts=dict(counts),
+        findings=findings,
+        deviations=tuple(each for each in report.deviations if each.first.path not in idle),
+    )
 
 
 def _as_signals(events: Sequence[CloudEvent], settings: Settings) -> list[Signal]:

@@ -1,6 +1,6 @@
 """Turns a call of `emit_signal` into a signal, or refuses it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
@@ -57,11 +57,14 @@ class Sealer:
             *(trace_id, correlation_id, text, to_loop_id),
         )
 
-    def warnings(self, token: str) -> list[str]:
-        if token in self._tokens:
-            return []
-        effect = "its payload is not checked, and an audit counts it as linear with no TTL"
-        return [f"{token} is not registered, so {effect}{did_you_mean(token, self._tokens)}"]
+    def warnings(self, signal: Signal) -> Iterator[str]:
+        if (token := signal.token_kind) not in self._tokens:
+            effect = "its payload is not checked, and an audit counts it as linear with no TTL"
+            yield f"{token} is not registered, so {effect}{did_you_mean(token, self._tokens)}"
+        if any(sign in (signal.delivered_to or "") for sign in "@:/"):
+            yield "`to_loop_id` is not a plain loop id, and only that exact text will receive it"
+        if "@" in signal.ce_source:
+            yield "an audit takes the @VERSION in `source` as part of the loop's id; leave it out"
 
 
 def timestamp(given: str | None = None) -> str:

@@ -1,9 +1,10 @@
 """`explain_finding`: the work that gave a finding is done again, with derivations."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from typing import TypeAlias
 
 from ..errors import ManifestError, UsageError
@@ -43,7 +44,7 @@ def findings_in(reply: Reply) -> Iterator[Reply]:
 def explain_finding(
     settings: Settings, inquests: Sequence[Inquest], fingerprint: str, rule: str
 ) -> Reply:
-    """From the first inquest that has such a finding. With none, the rule alone is described."""
+    """With no inquest, the rule alone is described."""
     catalogue = open_catalogue(settings.rules)
     entries = catalogue.rules_named(rule) if rule else []
     names = {entry.kind.rule for entry in entries}
@@ -52,7 +53,11 @@ def explain_finding(
         is_of_rule = not rule or finding["rule"] in names
         return is_of_rule and fingerprint in ("", finding["fingerprint"])
 
-    found = _first_found(inquests, is_wanted)
+    matches = filter(is_wanted, _findings_of(inquests))
+    # The inquests may overlap, and a fingerprint needs only the first that has it.
+    found = list(
+        {f["fingerprint"]: f for f in islice(matches, 1 if fingerprint else None)}.values()
+    )
     if fingerprint and not found:
         advice = "it may be mended by now; if not, repeat the call that gave it, and ask again"
         raise RefusalError("finding not found", fingerprint=fingerprint, help=advice)
@@ -62,13 +67,11 @@ def explain_finding(
     return {"count": len(found), "findings": shown, "rules": list(map(rule_as_json, entries))}
 
 
-def _first_found(inquests: Iterable[Inquest], is_wanted: Callable[[Reply], bool]) -> list[Reply]:
+def _findings_of(inquests: Iterable[Inquest]) -> Iterator[Reply]:
     for inquest in inquests:
         # There may be nothing to audit.
-        with suppress(UsageError):
-            if found := list(filter(is_wanted, findings_in(_explained(inquest)))):
-                return found
-    return []
+        with suppress(UsageError, RefusalError):
+            yield from findings_in(_explained(inquest))
 
 
 def _explained(inquest: Inquest) -> Reply:

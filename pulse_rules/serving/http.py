@@ -14,12 +14,11 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ..errors import UsageError
 from ..reading.limits import DOCUMENT_BYTES
-from .protocol import Protocol
+from .protocol import SECONDS_TO_FINISH, Protocol
 
 _log = logging.getLogger(__name__)
 _PATH = "/mcp"
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
-_SECONDS_TO_FINISH = 3
 
 
 class Address(NamedTuple):
@@ -79,10 +78,16 @@ async def serve_http(protocol: Protocol, address: Address, listener: socket.sock
         log_config=None,
         access_log=False,
         ws="none",
-        timeout_graceful_shutdown=_SECONDS_TO_FINISH,
+        timeout_graceful_shutdown=SECONDS_TO_FINISH,
     )
     _log.info("listening on http://%s:%d%s", address.host_in_url, listener.getsockname()[1], _PATH)
-    await uvicorn.Server(config).serve([listener])
+
+    class Server(uvicorn.Server):
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            protocol.service.stop_work()
+            await super().shutdown(sockets)
+
+    await Server(config).serve([listener])
 
 
 def _guarded(app: ASGIApp, token: str) -> ASGIApp:

@@ -110,7 +110,8 @@ tools:
         examples: [{action_id: a1, status: success, causal_parent_ids: [n1]}]
       to_loop_id:
         type: string
-        description: The loop that is to receive it. Without one, it is recorded and never delivered.
+        description: >-
+          The plain id of the loop that is to receive it. Without one, it is never delivered.
       trace_id: {type: string, description: The run that the signal belongs to.}
       correlation_id: {type: string, description: Any text that pairs an answer with its question.}
       id:
@@ -226,9 +227,9 @@ tools:
       Hold what happened to the registered manifests: signals that were lost, late or used twice,
       phases that ran out of order, and undeclared effects (T21 to T23, and T01 to T11 at run time).
       With no arguments it audits the stored signals as of now, and stores each new violation, once,
-      as a SessionFidelityViolation signal for the loop at fault. With `events` it audits those
-      instead, and stores nothing. Returns `ok`, each loop's `tests` in `subjects`, exact `counts`,
-      `findings` and `violations`.
+      as a SessionFidelityViolation signal for the loop that ran the phase or sent the token. With
+      `events` it audits those instead, and stores nothing. Returns `ok`, each loop's `tests` in
+      `subjects`, exact `counts`, `findings` and `violations`.
     hints: {readOnlyHint: false, destructiveHint: false, idempotentHint: true}
     arguments:
       events:
@@ -236,15 +237,16 @@ tools:
         minItems: 1
         items: {type: object}
         description: >-
-          Phase events or CloudEvents. A phase event needs only phase_id, and may have loop_id,
-          trace_id, time, status, calls, and the tokens that it emitted and consumed.
+          Phase events, or CloudEvents such as emit_signal's envelopes (not what receive_signal
+          returns). A phase event needs only phase_id, and may have loop_id, version, trace_id, time,
+          status, calls, and the tokens that it emitted and consumed.
         examples:
           - - {trace_id: t1, loop_id: acme.triage, phase_id: fetch, emitted: [TopologyContext]}
       loop_id:
         type: string
         description: >-
           Audit only the stored signals from or to this loop. With `events`, the loop of those that
-          name none.
+          name none, as ID or ID@VERSION.
       trace_id:
         type: string
         description: >-
@@ -265,8 +267,9 @@ tools:
         description: The log was cut at its start, so a run may begin midway.
       store_violations:
         type: boolean
-        default: true
-        description: Set this to false to look without sending anything, as with a future `as_of`.
+        description: >-
+          Set this to false to look without sending anything. By default it is true, unless `as_of`
+          is in the future.
       max_findings:
         type: integer
         minimum: 1
@@ -281,17 +284,19 @@ tools:
       phase(loop_id, version, phase_id, kind), edge(loop_id, version, from_phase, to_phase),
       reachable(loop_id, version, phase_id),
       connection(loop_id, version, emit_phase, token, to_loop),
-      token(token, linearity, variance, ttl_ms), event(trace_id, loop_id, phase_id, time) and
-      finding(test, rule, severity, subject, message). SHOW TABLES lists them all, and DESCRIBE NAME
-      gives one's columns. Returns `rows` as objects, and `truncated` if there were more. Files,
-      extensions and settings are out of reach, and a long query is stopped.
+      token(token, linearity, variance, ttl_ms), event(event, trace_id, loop_id, phase_id, time),
+      mailbox(event, token, token_id, to_loop, is_delivered) for the signals, and
+      finding(test, rule, severity, subject, message). They hold every registered version, so join
+      `current` for the highest. SHOW TABLES lists them all, and DESCRIBE NAME gives one's columns.
+      Returns `rows` as objects, and `truncated` if there were more. Files, extensions and settings
+      are out of reach, and a long query is stopped.
     hints: *reads
     required: [sql]
     arguments:
       sql:
         type: string
         description: The query.
-        examples: ["SELECT loop_id FROM connection WHERE token = 'OutcomeSignal'"]
+        examples: ["SELECT loop_id, to_loop FROM connection NATURAL JOIN current"]
       max_rows:
         {type: integer, minimum: 1, maximum: 10000, default: 200, description: The most to return.}
 

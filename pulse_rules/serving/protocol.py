@@ -16,6 +16,9 @@ from .interface import INTERFACE, TOOLS
 from .replies import RefusalError, Reply, as_text, refusal_of
 from .service import PACKAGE, Service
 
+SECONDS_TO_FINISH = 3
+"""How long a server that is told to stop waits for its replies to be taken."""
+
 _log = logging.getLogger(__name__)
 _JSON = "application/json"
 _OUR_FAULT = "this is a fault in pulse-rules, not in your call; the server's log has the details"
@@ -25,7 +28,7 @@ _TEMPLATES = [{**each, "mimeType": _JSON} for each in INTERFACE["resource_templa
 
 class Protocol:
     def __init__(self, service: Service) -> None:
-        self._service = service
+        self.service = service
         self._calls_under_way = 0
         self.server: Server[Any] = Server(
             PACKAGE,
@@ -80,7 +83,7 @@ class Protocol:
         raise RefusalError("resource not found", help=f"there are {', '.join(known)}")
 
     def _method(self, name: str) -> Callable[..., Awaitable[Reply]]:
-        method: Callable[..., Awaitable[Reply]] = getattr(self._service, name.replace("-", "_"))
+        method: Callable[..., Awaitable[Reply]] = getattr(self.service, name.replace("-", "_"))
         return method
 
     async def _answer(self, what: str, work: Callable[[], Awaitable[Reply]]) -> tuple[Reply, bool]:

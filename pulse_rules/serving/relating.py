@@ -42,7 +42,7 @@ def project_choreography(
     inner = [_choreography(settings, each, f"inlined[{n}]") for n, each in enumerate(inlined)]
     others = [*inner, *surroundings(settings, document, *inner)]
     whole = project(document, manifests=others, **settings.rule_options)
-    chosen = projection_of(whole, participant) if participant else None
+    chosen = projection_of(whole, participant.partition("@")[0]) if participant else None
     return {
         **projection_as_json(whole, chosen),
         "conformance": conformance_of(settings, document, others, explain),

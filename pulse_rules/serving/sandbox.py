@@ -16,6 +16,7 @@ from ..reporting.tables import rows_as_json
 from ..storing.database import connect_to
 from .audits import COPY
 from .database import take_copy
+from .documents import choreographies
 from .replies import RefusalError, Reply, as_text
 from .settings import Settings
 
@@ -39,7 +40,7 @@ SET lock_configuration = true;
 def query_facts(settings: Settings, sql: str, max_rows: int) -> Reply:
     now = time.time_ns()
     take_copy(settings.db, COPY)
-    request = Request([COPY], as_of_ns=now, **settings.check_options)
+    request = Request([COPY, *choreographies(settings)], as_of_ns=now, **settings.check_options)
     with ExitStack() as cleanup:
         sandbox = _Sandbox(request, cleanup, max_rows + 1, settings.query_seconds)
         [table] = sandbox.run(sql)

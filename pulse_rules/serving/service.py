@@ -41,6 +41,9 @@ class Service:
         self._workers, self._memory = Workers(), Memory()
         self._turn_to_write = anyio.Lock(fast_acquire=True)
 
+    def stop_work(self) -> None:
+        self._workers.stop()
+
     async def register_manifest(self, manifest: dict[str, Any]) -> Reply:
         report = await self._judge(conformance.check_for_registry, manifest)
         replaced = await self._write(registry.register, manifest, report)
@@ -66,11 +69,11 @@ class Service:
             fields.setdefault("trace_id", subject.removeprefix("trace_id:"))
         signal = self._sealer.seal(**fields)
         earlier = await self._write(signals.store, signal)
-        warnings = self._sealer.warnings(signal.token_kind)
+        warnings = list(self._sealer.warnings(signal))
         return {
             "status": "emitted",
             "duplicate": earlier is not None,
-            "envelope": as_cloudevent(earlier or signal, subject),
+            "envelope": as_cloudevent(earlier) if earlier else as_cloudevent(signal, subject),
             **({"warnings": warnings} if warnings else {}),
         }
 
@@ -95,7 +98,7 @@ class Service:
     async def check_compat(self, **sides: Any) -> Reply:
         return await self._judge(relating.check_compat, **sides)
 
-    async def audit_trace(self, store_violations: bool, **options: Any) -> Reply:
+    async def audit_trace(self, store_violations: bool | None = None, **options: Any) -> Reply:
         if "events" in options:
             return await self._judge(audits.audit_events, **options)
         options.setdefault("as_of", timestamp())
@@ -172,7 +175,11 @@ class Service:
             loops = await self._read(registry.mentioning, f'"fingerprint":"{fingerprint}"')
         else:
             return []
-        scope = {"loop_id": loop_id, "as_of": timestamp(), "max_findings": _MOST_AUDIT_FINDINGS}
+        scope = {
+            "loop_id": loop_id.partition("@")[0],
+            "as_of": timestamp(),
+            "max_findings": _MOST_AUDIT_FINDINGS,
+        }
         return [
             *self._memory.recall(fingerprint),
             *(self._job(conformance.check_registered, loop) for loop in loops),

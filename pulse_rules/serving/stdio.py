@@ -17,7 +17,7 @@ from queue import Queue
 import anyio
 from mcp.server.stdio import stdio_server
 
-from .protocol import Protocol
+from .protocol import SECONDS_TO_FINISH, Protocol
 
 _CHUNK_BYTES = 2**16
 
@@ -27,9 +27,14 @@ async def serve_stdio(protocol: Protocol) -> None:
     server = protocol.server
     with anyio.CancelScope() as scope:
         requests, replies = _Requests(protocol.settled), _Replies(scope.cancel)
-        async with stdio_server(requests, replies) as (incoming, outgoing):
-            await server.run(incoming, outgoing, server.create_initialization_options())
-        await replies.aclose()
+        try:
+            async with stdio_server(requests, replies) as (incoming, outgoing):
+                await server.run(incoming, outgoing, server.create_initialization_options())
+            await replies.aclose()
+        finally:
+            # After a signal too, since a reply may hold signals that are marked as delivered.
+            with anyio.move_on_after(SECONDS_TO_FINISH, shield=True):
+                await replies.aclose()
 
 
 def _take_over(descriptor: int, stand_in: int) -> int:

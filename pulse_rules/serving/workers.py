@@ -25,11 +25,19 @@ class Workers:
         self._places = defaultdict[object, anyio.CapacityLimiter](
             lambda: anyio.CapacityLimiter(_JOBS_OF_A_KIND)
         )
+        self._under_way: set[anyio.CancelScope] = set()
+
+    def stop(self) -> None:
+        """Each job that is under way is killed, and its caller is told why."""
+        for scope in self._under_way:
+            scope.cancel()
 
     async def run(self, job: partial[Reply], if_ended: str = "") -> Reply:
         """A cancelled job is killed. Raises RefusalError, with `if_ended` if its process dies."""
         # The folder is ours to remove, since a process that is killed removes nothing.
-        with tempfile.TemporaryDirectory(prefix="pulse-rules-", ignore_cleanup_errors=True) as work:
+        folder = tempfile.TemporaryDirectory(prefix="pulse-rules-", ignore_cleanup_errors=True)
+        with folder as work, anyio.CancelScope() as scope:
+            self._under_way.add(scope)
             try:
                 return await anyio.to_process.run_sync(
                     _work, job, work, cancellable=True, limiter=self._places[job.func]
@@ -37,6 +45,9 @@ class Workers:
             except anyio.BrokenWorkerProcess:
                 cause = "the process doing this work was killed, perhaps for want of memory"
                 raise RefusalError(if_ended or cause) from None
+            finally:
+                self._under_way.discard(scope)
+        raise RefusalError("the server is stopping")
 
 
 def _work(job: partial[Reply], folder: str) -> Reply:

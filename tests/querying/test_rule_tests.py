@@ -36,7 +36,7 @@ def test_the_tutorials_cases_pass_however_they_are_named(cli, engine):
         ({"manifests": [ACT], "findings": [{"rule": FIRES[0], "message": "z"}]}, 'says "z"'),
         ({"manifests": [{"phases": [{"id": "a", "kind": "act"}]}], "findings": []}, "at least 2"),
         ({"manifests": ["none.json"], "findings": []}, "cannot read this file"),
-        ({"findings": []}, "no manifest and no event"),
+        ({"findings": []}, "no manifest, event or other input"),
     ],
 )
 def test_a_case_that_fails_says_how(run, case, problem):

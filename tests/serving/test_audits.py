@@ -63,7 +63,7 @@ def test_a_token_within_its_ttl_is_pending_and_a_received_one_passes(server):
     server.call("emit_signal", **outcome())
     [subject] = server.call("audit_trace")["subjects"]
     assert (subject["id"], subject["tests"]["T22"]) == ("acme.main", "pending")
-    looked = server.call("audit_trace", as_of=FAR_AHEAD, store_violations=False)
+    looked = server.call("audit_trace", as_of=FAR_AHEAD)
     assert (looked["violations_found"], violations(server)) == (1, 0)
     server.receive("acme.other")
     assert server.call("audit_trace", as_of=FAR_AHEAD)["subjects"][0]["tests"]["T22"] == "pass"
@@ -88,6 +88,38 @@ def test_an_audit_can_be_narrowed(server):
     whole = server.call("audit_trace", max_findings=1)
     assert (whole["violations_found"], whole["violations_stored"]) == (3, 2)
     assert len(whole["violations"]) == 1
+
+
+def test_an_idle_server_has_an_empty_report(server):
+    server.register(SENDER)
+    reply = server.call("audit_trace")
+    assert (reply["subjects"], reply["events"]["signals"], reply["violations"]) == ([], 0, [])
+
+
+def test_a_broken_version_with_no_events_fails_no_audit(server):
+    server.register({**SENDER, "version": "0.1.0", "closure": {"from_phase": "x", "to_phase": "a"}})
+    server.call("emit_signal", **outcome())
+    assert server.call("audit_trace")["counts"] == {"unknown-phase": 1}
+    server.register(SENDER)
+    for reply in (
+        server.call("audit_trace"),
+        server.call("audit_trace", events=[{"phase_id": "a"}, {"phase_id": "b"}]),
+    ):
+        assert (reply["ok"], reply["counts"], reply["findings"]) == (True, {}, [])
+        assert [each["version"] for each in reply["subjects"]] == ["1.0.0"]
+
+
+def test_a_version_in_the_argument_holds_for_events_that_name_the_loop(server):
+    server.register(loop(), loop("x:retrieve", "y", version="2.0.0"))
+    events = [{"loop_id": "acme.main", "phase_id": name} for name in "ab"]
+    assert server.call("audit_trace", events=events, loop_id="acme.main@1.0.0")["ok"]
+    assert not server.call("audit_trace", events=events)["ok"]
+
+
+def test_a_payload_that_javascript_cut_short_is_still_audited(server):
+    server.call("emit_signal", **outcome(time=LONG_AGO))
+    sql(server.db, "UPDATE signals SET data_json = replace(data_json, 'a1', ?)", r"cut \ud83d")
+    assert server.call("audit_trace")["counts"].keys() == {"token-lost", "events-without-manifest"}
 
 
 def test_stored_invocations_are_audited(server):
@@ -136,6 +168,7 @@ def test_events_may_leave_out_their_loop_and_trace(server):
         ({"events": ["examples/faulty.jsonl"]}, "must be an object"),
         ({"events": []}, "at least 1"),
         ({"events": [{"phase_id": "a"}], "loop_id": "no.such"}, "loop not found"),
+        ({"loop_id": "acme.main@1.0.0"}, "names no version"),
         ({"as_of": "soon"}, "not a time"),
         ({"run_timeout": "long"}, "not a run timeout"),
     ],

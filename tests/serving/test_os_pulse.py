@@ -124,7 +124,10 @@ def test_its_file_opens_whole_and_keeps_its_layout(launch, its_file):
     assert len(report["results"]) == 23
     assert contents(its_file) == rows
 
-    assert server.call("audit_trace", as_of="2027-01-01")["violations_stored"] == 5
+    assert (
+        server.call("audit_trace", as_of="2027-01-01", store_violations=True)["violations_stored"]
+        == 5
+    )
     assert [each["data"]["action_id"] for each in server.receive("prism.benchmark")] == ["a4", "a5"]
     assert layout(its_file) == before
 

@@ -3,7 +3,9 @@ import os
 
 import pytest
 
-from ..builders import loop
+from pulse_rules.serving.interface import TOOLS
+
+from ..builders import loop, send
 from .support import LONG_AGO, RUNAWAY, outcome, unpack
 
 
@@ -20,6 +22,22 @@ def test_manifests_signals_and_findings_can_be_joined(server):
     """
     expected = {"owner": "me", "rule": "token-lost", "events": 1, "list": [1, 2], "list_1": 1}
     assert rows(server, query) == [expected]
+
+
+def test_the_mailbox_shows_what_is_delivered(server):
+    for name in "ab":
+        server.call("emit_signal", **outcome(id=name, to_loop_id=name))
+    server.receive("a")
+    assert rows(server, "SELECT to_loop FROM mailbox WHERE NOT is_delivered") == [{"to_loop": "b"}]
+    assert rows(server, "SELECT token_id FROM mailbox WHERE is_delivered") == [{"token_id": "a"}]
+
+
+def test_the_example_query_reads_the_highest_versions(server):
+    [query] = TOOLS["query_facts"].input_schema["properties"]["sql"]["examples"]
+    server.register(loop(connections=[send("b", "OutcomeSignal")]))
+    assert len(rows(server, query)) == 1
+    server.register(loop(version="2.0.0"))
+    assert rows(server, query) == []
 
 
 def test_the_tables_can_be_discovered_in_an_empty_registry(server):

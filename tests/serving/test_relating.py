@@ -93,6 +93,7 @@ def test_the_server_s_own_choreographies_decide_t20(launch):
     assert statuses(reply["conformance"])["T20"] == "fail"
     projected = server.call("project_choreography", choreography=REFERENCE["choreography_id"])
     assert projected["conformance"]["overall"] == "pass"
+    assert server.call("query_facts", sql="FROM choreography")["count"] == 1
 
 
 def explained(server, finding):
@@ -130,6 +131,9 @@ def test_findings_can_be_chosen_by_loop_and_rule(server):
         [finding] = server.call("explain_finding", **subject, rule="T16")["findings"]
         assert finding["witness"]["run"] == ["fetch", "sort", "shortcut", "assign"]
     assert server.call("explain_finding", loop_id="acme.triage", rule="T14")["count"] == 0
+    server.call("emit_signal", **outcome(source="acme.triage", time=LONG_AGO))
+    both = server.call("explain_finding", loop_id="acme.triage@1.0.0")["findings"]
+    assert [each["test"] for each in both] == ["T16", "T22"]
     [rule] = server.call("explain_finding", rule="linear-token-lost")["rules"]
     assert "linear_token_lost(" in rule["clauses"][0]["text"]
 

@@ -85,6 +85,16 @@ def test_an_id_cannot_be_used_for_another_signal(server, change):
     assert "different" in server.refused("emit_signal", **outcome(id="mine", **change))["error"]
 
 
+@pytest.mark.parametrize(
+    "change",
+    [{"to_loop_id": "a.b@1.0.0"}, {"to_loop_id": "loop:a.b"}, {"source": "a.b@1.0.0"}],
+    ids=str,
+)
+def test_an_end_that_is_not_a_plain_id_gets_a_warning(server, change):
+    [warning] = server.call("emit_signal", **outcome(**change))["warnings"]
+    assert f"`{next(iter(change))}`" in warning
+
+
 def test_a_caller_s_time_and_subject_are_read(server):
     given = outcome(time="2026-04-10t14:00:00+02:00", subject="trace_id:t9")
     envelope = server.call("emit_signal", **given)["envelope"]
@@ -124,7 +134,10 @@ def test_a_vendor_token_is_held_to_its_registry(launch, folder):
     reply = server.call("emit_signal", **outcome(token="acme.v1.Closed", data={"ticket": 1}))
     assert "warnings" not in reply
     assert server.read("pulse://tokens")["tokens"]["acme.v1.Closed"]["ttl_ms"] == 5
-    assert server.call("audit_trace", as_of="2200-01-01")["violations_stored"] == 1
+    assert (
+        server.call("audit_trace", as_of="2200-01-01", store_violations=True)["violations_stored"]
+        == 1
+    )
 
 
 @pytest.mark.parametrize("stored", ["{oops", '{"half": "\\ud800"}', b"\xff"])

@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from urllib.parse import urlsplit
 
@@ -73,6 +74,17 @@ def test_it_stops_cleanly_in_the_middle_of_work(launch, tmp_path, capfd, how):
         server.process.send_signal(how)
     assert server.process.wait(60) == 0
     assert (os.listdir(scratch), capfd.readouterr().err) == ([], "")
+
+
+def test_a_reply_that_is_on_its_way_outlasts_sigterm(launch):
+    server = launch().start()
+    for _ in range(100):
+        server.call("emit_signal", **outcome(trace_id="x" * 5000))
+    server.begin("receive_signal", loop_id="acme.other", limit=100)
+    server.process.stdout.peek(1)
+    server.process.terminate()
+    assert unpack(server.next())[1]["count"] == 100
+    assert server.process.wait(60) == 0
 
 
 @pytest.mark.parametrize("flags", [[], ["--db", "~/.os-pulse/manifests.db"]], ids=str)
@@ -190,8 +202,15 @@ def test_a_body_of_no_stated_length_is_cut_off_at_the_limit(sites):
     assert not unpack(json.loads(post(sites["plain"], iter(chunks[1:]), {})[1]))[0]
 
 
-def test_http_stops_cleanly(tmp_path):
-    with over_http(tmp_path / "pulse.db") as (url, process):
-        assert post(url, message(1, "initialize", HELLO), {})[0] == 200
+def test_http_stops_cleanly_and_answers_the_call_under_way(tmp_path):
+    flags = ("--query-timeout", 3600, "--log-level", "debug")
+    with over_http(tmp_path / "pulse.db", *flags) as (url, process), ThreadPoolExecutor() as pool:
+        waiting = pool.submit(post, url, calling(1, "query_facts", sql=RUNAWAY), {})
+        next(line for line in process.stderr if line == "DEBUG: 'query_facts'\n")
         process.terminate()
-        assert (process.wait(60), process.stderr.read()) == (0, "")
+        assert unpack(json.loads(waiting.result()[1])) == (
+            True,
+            {"error": "the server is stopping"},
+        )
+        assert "Traceback" not in process.stderr.read()
+        assert process.wait(60) == 0

@@ -4,7 +4,7 @@ SELECT
     event, source, 'stored' AS status,
     CASE
         WHEN coalesce(raw ->> 'ce_id', '') = '' THEN 'ce_id'
-        WHEN json_valid(raw ->> 'data_json') IS NOT true THEN 'data_json'
+        WHEN json_valid(payload) IS NOT true THEN 'data_json'
         WHEN json_type(raw, 'delivered_at') != 'NULL' AND delivered_at_ns(raw) IS NULL
             THEN 'delivered_at'
     END AS fault,
@@ -18,7 +18,14 @@ SELECT
             ns_as_json(TRY_CAST(raw ->> 'received_at' AS BIGINT)::HUGEINT * 1000000000)
         ),
         'emitted', [json_object(
-            'token', raw -> 'token_kind', 'id', raw -> 'ce_id', 'data', (raw ->> 'data_json')::JSON
+            'token', raw -> 'token_kind', 'id', raw -> 'ce_id', 'data', payload::JSON
         )]
     )::VARCHAR END AS line
-FROM (SELECT event, source, raw FROM logged WHERE shape = 'signals')
+FROM (
+    SELECT
+        event, source, raw,
+        -- JavaScript writes half of a surrogate pair where it has cut a text short.
+        CASE WHEN json_valid(raw ->> 'data_json') THEN raw ->> 'data_json'
+        ELSE regexp_replace(raw ->> 'data_json', '\\ud[89a-f][0-9a-f]{2}', '?', 'gi') END AS payload
+    FROM logged WHERE shape = 'signals'
+)
