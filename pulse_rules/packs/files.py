@@ -151,6 +151,7 @@ class _Line:
         except InputError as error:
             is_line = b"\n" not in self._data
             message = error.message.replace("the file", "the line") if is_line else error.message
+            message = message.replace("the line is empty", "this is a comment, not a JSON object")
             advice = _ONE_A_LINE if "one document" in error.help else error.help
             raise InputError(error.rule, message, error.location, advice) from None
         if flaw:

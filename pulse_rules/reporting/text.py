@@ -1,5 +1,6 @@
 """A report, for people."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import groupby
@@ -38,8 +39,7 @@ def _subject_lines(
 ) -> Iterator[str]:
     name = full_name(subject.id, subject.version) if subject.id else "(no id)"
     degraded = "  (degraded: no phase uses a v0.2 field)" * subject.degraded_checks
-    is_file = subject.kind not in ("loop", "choreography")
-    path = "" if is_file else f"  {visible(subject.path)}"
+    path = "" if name == os.path.normpath(subject.path) else f"  {visible(subject.path)}"
     yield f"{paint(visible(name), bold=True)}{path}{degraded}"
     if subject.automaton:
         yield f"  session type: {visible(session_type_text(subject.automaton))}"

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
@@ -12,7 +11,6 @@ from ..audit_results import AuditReport, EventCounts, TraceCounts
 from ..auditing.audit import audit
 from ..auditing.violations import VIOLATION, CloudEvent
 from ..checking.check import is_ok
-from ..errors import InputError
 from ..reporting.json_report import report_as_json
 from . import registry, signals
 from .database import opened, take_copy
@@ -90,11 +88,7 @@ def audit_events(
 ) -> Reply:
     with opened(settings.db) as database:
         loop = registry.find(database, loop_id) if loop_id else None
-        every = registry.every_version(database)
-    manifests = []
-    for each in every:
-        with suppress(InputError):
-            manifests.append(each.parse())
+        manifests = list(registry.undamaged(registry.every_version(database)))
     completed = (_completed(event, loop, trace_id) for event in events)
     return _audit(settings, completed, manifests, explain, options)[0]
 

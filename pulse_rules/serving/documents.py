@@ -1,7 +1,6 @@
 """The documents of a job, as the Python API takes them. A client's text is never a path."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from ..errors import InputError, UsageError
@@ -24,11 +23,7 @@ def surroundings(settings: Settings, *documents: Parsed) -> list[Parsed]:
     """The highest version of each loop, and the choreographies, less any that these stand for."""
     with opened(settings.db) as database:
         loops = registry.highest(registry.every_version(database))
-    others = list(choreographies(settings))
-    for loop in loops:
-        # A damaged row is reported when its own loop is asked about.
-        with suppress(InputError):
-            others.append(loop.parse())
+    others = [*choreographies(settings), *registry.undamaged(loops)]
     given = list(map(_identity, documents))
     return [each for each in others if _identity(each) not in given]
 

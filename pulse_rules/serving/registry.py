@@ -115,6 +115,13 @@ def highest(loops: Iterable[Registered]) -> list[Registered]:
     return list({each.loop_id: each for each in loops}.values())
 
 
+def undamaged(loops: Iterable[Registered]) -> Iterator[Parsed]:
+    """A damaged row is reported when its own loop is asked about."""
+    for loop in loops:
+        with suppress(InputError):
+            yield loop.parse()
+
+
 def _ordered(rows: Iterable[sqlite3.Row]) -> list[Registered]:
     loops = (Registered(*row) for row in rows)
     return sorted(loops, key=lambda each: (each.loop_id, version_rank(each.version), each.version))

@@ -83,9 +83,8 @@ log.jsonl: |
   {"call": "/loop/ruleset", "sender": "c", "header": {"pulse_n": 20, "loop_id": "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", "participants": ["a", "b"], "merkle_tip": "cccccccccccccccccccccccccccccccccccccccccccccccccccccccccccccccc", "ruleset_cid": "", "roles": {"c": "participant"}}}
 --- # unauthorized-role-change
 log.jsonl: |
-  {"call": "/loop/start", "sender": "a", "header": {"pulse_n": 10, "loop_id": "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", "participants": ["a", "b"], "merkle_tip": "cccccccccccccccccccccccccccccccccccccccccccccccccccccccccccccccc", "roles": {"m": "moderator"}}}
-  {"call": "/loop/role", "sender": "b", "pub_key": "b", "role": "facilitator", "header": {"pulse_n": 20, "loop_id": "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", "participants": ["a", "b"], "merkle_tip": "cccccccccccccccccccccccccccccccccccccccccccccccccccccccccccccccc"}}
-  {"call": "/loop/role", "sender": "m", "pub_key": "w", "role": "witness", "header": {"pulse_n": 30, "loop_id": "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", "participants": ["a", "b"], "merkle_tip": "cccccccccccccccccccccccccccccccccccccccccccccccccccccccccccccccc"}}
+  {"call": "/loop/start", "sender": "a", "header": {"pulse_n": 10, "loop_id": "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", "participants": ["b"], "merkle_tip": "cccccccccccccccccccccccccccccccccccccccccccccccccccccccccccccccc"}}
+  {"call": "/loop/role", "sender": "b", "pub_key": "c", "role": "participant", "header": {"pulse_n": 20, "loop_id": "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", "participants": ["b"], "merkle_tip": "cccccccccccccccccccccccccccccccccccccccccccccccccccccccccccccccc"}}
 --- # unexpected-signature
 log.jsonl: |
   {"call": "/loop/start", "sender": "a", "header": {"pulse_n": 10, "loop_id": "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", "participants": ["a", "b"], "merkle_tip": "cccccccccccccccccccccccccccccccccccccccccccccccccccccccccccccccc", "roles": {"m": "moderator"}}}

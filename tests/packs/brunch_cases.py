@@ -298,6 +298,16 @@ CASES = {
         store([speed(), says("c", "boat:a:crew", "x, y")], base=[NEEDS]),
         found("too-few-items", items=1, requirement="at least 2", diagnostic="below-minimum-count"),
     ),
+    "any precision will do for a name": model(
+        [speed(precision="spread")], plugin=PLUGIN.replace("| range |", "| named |"), spares="BRU14"
+    ),
+    "an objective is in the slice": model(
+        [speed()],
+        found("unaddressed", node_id="objective:o", slot="goal"),
+        plugin=PLUGIN.replace(
+            "| `boat` | speed", "| `objective` | goal | named | no | x |\n| `boat` | speed"
+        ),
+    ),
     "too coarse": model(
         [speed(precision="number")], found("below-required-precision", step="number to range")
     ),

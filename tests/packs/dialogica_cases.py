@@ -193,6 +193,9 @@ CASES = {
         [start(roles=MODERATED), give("b", "facilitator", "b"), give("w", "witness", "m")],
         found("unauthorized-role-change", 2, sender="b", creator="a", moderators=["m"]),
     ),
+    "even to make a participant": log(
+        [start("b"), give("c", "participant", "b", "b")], found("unauthorized-role-change", 2)
+    ),
     "a member may add a participant, but no more than that": log(
         [
             start("b"),

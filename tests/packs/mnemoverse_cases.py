@@ -144,7 +144,13 @@ CASES = {
             *(request(budgets={"tokens_max": 2}), stream(), reply(2)),
             *(chunk(seq, request_id="r") for seq in range(4)),
         ],
-        found("token-budget-exceeded", 6, total=3, limit=2),
+        found(
+            "token-budget-exceeded",
+            6,
+            total=3,
+            limit=2,
+            contributions=[{"id": f"chunk {seq}", "cost_tokens": 1} for seq in range(3)],
+        ),
     ),
     "fractions add up exactly": trace(
         [request(budgets={"tokens_max": 0.3}), reply(0.1, 0.2, metrics={"used_tokens": 0.3})],
