@@ -10,6 +10,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
+from ..datalog.builtins import fits
 from ..datalog.engines import Engine, evaluate
 from ..datalog.model import Model
 from ..datalog.proofs import Fact
@@ -82,10 +83,13 @@ def check(
 
 def model_of(rulebook: Rulebook, evidence: Evidence, engine: Engine) -> Model:
     """Raises UsageError if a pack's reader and its declarations disagree."""
-    for name, rows in evidence.facts.items():
-        declared = rulebook.program.relations.get(name)
-        if declared is None or not declared.is_input or len(declared.columns) != rows.width:
-            raise UsageError(f"the pack declares no `.input {name}` of {rows.width} columns")
+    program = rulebook.program
+    for name, sample in evidence.samples.items():
+        if (declared := program.relations.get(name)) is None or not declared.is_input:
+            raise UsageError(f"the pack's reader adds to `{name}`, which is not an .input")
+        types = [program.bases[column.type] for column in declared.columns]
+        if len(sample) != len(types) or not all(map(fits, sample, types)):
+            raise UsageError(f"the pack's reader adds {sample} to `{name}({', '.join(types)})`")
     return evaluate(rulebook.program, evidence.facts, engine)
 
 

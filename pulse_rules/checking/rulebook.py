@@ -11,6 +11,7 @@ from ..datalog.cache import cached
 from ..datalog.errors import DatalogError, unknown_name
 from ..datalog.program import Program, analyse
 from ..datalog.syntax import Annotation, Atom, Constant, Rule, Statement, Variable, names_of
+from ..errors import UsageError
 from ..packs.pack import Pack
 from ..packs.registry import DEFAULT_PACK, find_pack
 from ..resources import cache_folder
@@ -59,9 +60,22 @@ def _rulebook_of(pack: Pack) -> Rulebook:
 
     def build() -> Rulebook:
         texts = {name: path.read_text("utf-8-sig") for name, path in files.items()}
-        return compile_rulebook(parse_all(texts))
+        rulebook = compile_rulebook(parse_all(texts))
+        if "by_file" in pack.shared:
+            _require_a_rule_for_each_test(rulebook, pack.name)
+        return rulebook
 
     return cached(cache_folder(), [*files.values(), Path(__file__)], build)
+
+
+def _require_a_rule_for_each_test(rulebook: Rulebook, pack: str) -> None:
+    """A test with no rule could only pass, and an error of no test would fail nothing."""
+    tests = {row[0] for row in listed(rulebook.program, "test")}
+    kinds = rulebook.kinds.values()
+    judged = {kind.test for kind in kinds if (kind.test, kind.severity) != ("lint", "warning")}
+    if odd := sorted(tests ^ judged):
+        problem = "no rule has the test" if odd[0] in tests else "`test` does not list"
+        raise UsageError(f"in the pack {pack}, {problem} {odd[0]}")
 
 
 def parse_all(texts: Mapping[str, str]) -> list[Statement]:

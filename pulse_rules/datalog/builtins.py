@@ -174,6 +174,17 @@ def type_of_value(value: Value) -> str:
     return {bool: "bool", int: "int", float: "float", str: "text", tuple: "list"}[type(value)]
 
 
+def fits(value: object, base: str) -> bool:
+    """Whether a Python value may be given for a column of a built-in type."""
+    kinds: dict[str, list[type]] = {
+        "int": [int],
+        "float": [int, float],
+        "bool": [bool],
+        "list": [list, tuple],
+    }
+    return type(value) in kinds.get(base, [str])
+
+
 def compute(term: Term, bindings: Mapping[str, Value]) -> Value | None:
     """A term's value, or None where it has none, as in a division by zero."""
     if isinstance(term, Constant):

@@ -17,10 +17,6 @@ class PackedRows:
         self._length = 0
         self.extend(rows)
 
-    @property
-    def width(self) -> int:
-        return len(self._columns)
-
     def extend(self, rows: Sequence[Sequence[object]]) -> None:
         """Add rows. Values past the last column are dropped."""
         self._length += len(rows)

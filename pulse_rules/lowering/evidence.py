@@ -13,6 +13,8 @@ from .documents import Entry
 class Evidence(ABC):
     def __init__(self) -> None:
         self.facts: dict[str, PackedRows] = {}
+        self.samples: dict[str, tuple[object, ...]] = {}
+        """A fact of each relation, from a reader that may disagree with the declarations."""
         self.entries: dict[int, Entry] = {}
         """The subjects by number, in the order read."""
         self.errors: list[InputError] = []

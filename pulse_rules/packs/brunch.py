@@ -8,6 +8,7 @@ from typing import Any
 
 from ..datalog.errors import did_you_mean
 from ..errors import UsageError
+from ..reading.documents import YAML_SUFFIXES
 from ..results import Finding
 from .brunch_plugin import Plugin
 from .brunch_store import STORE_SCHEMA, lower_store
@@ -40,6 +41,8 @@ class Brunch(FilePack):
         if len(plugins) != 1 or not stores:
             found = f"plugins: {_paths(plugins)}; stores: {_paths(stores)}"
             raise UsageError(f"give one plugin file and a capture store (found {found})")
+        if plugins[0].path.lower().endswith(YAML_SUFFIXES):
+            raise UsageError(f"{plugins[0].path}: only Markdown plugins are read, not YAML ones")
         text = plugins[0].text()
         plugin = None if text is None else Plugin(plugins[0], text)
         for file in stores:
@@ -52,9 +55,9 @@ class Brunch(FilePack):
     def order(self, finding: Finding) -> tuple[Any, ...]:
         """The floor, the objectives, each node's rows, and then the notes."""
         witness, place = finding.witness, finding.location
-        stage = "BRU06" if "slot" in witness else finding.test
+        is_slot = _blocks(finding) and "slot" in witness
+        stage, row = ("BRU06", witness["row"]) if is_slot else (finding.test, 0)
         node = _by_name(str(witness.get("node_id", "")))
-        row = witness["row"] if "slot" in witness else 0
         where = (place.path, place.line or 0, place.column or 0)
         return (finding.subject or "", stage, node, row, *where, finding.message)
 
@@ -103,7 +106,7 @@ def _by_name(node: str) -> tuple[str, str]:
 
 def _blocks(finding: Finding) -> bool:
     """Neither a note nor a user's own rule does."""
-    return finding.severity == "error" and finding.test.startswith("BRU")
+    return re.fullmatch("BRU(0[1-9]|1[0-4])", finding.test) is not None
 
 
 def _failure(finding: Finding) -> dict[str, object]:
@@ -115,10 +118,13 @@ def _failure(finding: Finding) -> dict[str, object]:
 
 
 def _outside(rows: RowsOf, inside: set[str]) -> Iterator[dict[str, object]]:
-    gaps = defaultdict(list)
+    gaps, cited = defaultdict(list), defaultdict(list)
+    ids = {capture: name for capture, name, _ in rows("active")}
+    for node, slot, capture in rows("reading"):
+        cited[node, slot].append(ids[capture])
     for node, _, test, _, slot, requirement, actual, diagnostic in rows("outside_gap"):
-        entry = {"id": test, "diagnostic": diagnostic, "slot": slot}
-        gaps[node].append({**entry, "requirement": requirement, "actual": actual})
+        entry = {"id": test, "diagnostic": diagnostic, "slot": slot, "requirement": requirement}
+        gaps[node].append({**entry, "actual": actual, "captureIds": cited[node, slot]})
     for node, kind in sorted(rows("node"), key=lambda row: _by_name(row[0])):
         if node not in inside:
             yield {"nodeId": node, "kind": kind, "open": gaps[node]}

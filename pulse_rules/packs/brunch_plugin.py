@@ -36,6 +36,7 @@ class Plugin:
         self._headings: list[_Line] = []
         self._sections: dict[str, list[_Line]] = {}
         lines: list[_Line] = []
+        self._opening = lines
         for line in _outside_fences(text):
             if line.text.startswith("## "):
                 self._headings.append(line)
@@ -45,8 +46,8 @@ class Plugin:
 
     def lower(self, facts: FactSheet, store: int) -> None:
         facts.add("plugin", store, at=self._file.at(0, 0))
-        opening = self._headings[0].start if self._headings else len(self._text)
-        if version := _VERSION.search(self._text, 0, opening):
+        spans = ((lines[0].start, lines[-1].end) for lines in _paragraphs(self._opening))
+        if version := next(filter(None, (_VERSION.search(self._text, *s) for s in spans)), None):
             facts.add("plugin_version", store, version[1], at=self._file.at(*version.span(1)))
         for place, line in enumerate(self._headings, 1):
             facts.add("heading", store, place, _title(line), at=self._at(line))
@@ -99,7 +100,8 @@ def _title(heading: _Line) -> str:
 
 
 def _is_row(line: _Line) -> bool:
-    return line.text.lstrip().startswith("|")
+    """In Markdown, what is indented by four spaces is code."""
+    return re.match(r" {0,3}\|", line.text) is not None
 
 
 def _cells(row: _Line) -> Iterator[_Line]:

@@ -77,7 +77,7 @@ def _lower_assertion(facts: FactSheet, key: tuple[int, int], record: Record, sta
                 facts.add("item", *key, nth, item, at=place)
     else:
         said = {name: given[name] for name in ("absence", "pointer") if name in given}
-        account = f"{given['absence']}, {status}"
+        account = ", ".join(filter(None, [given["absence"], precision, status]))
         account += f", see {given['pointer']}" if "pointer" in given else ""
         facts.add("absence", *key, given["absence"], at=place)
     about = (fields["kind"], f"{fields['kind']}:{fields['node']}", fields["slot"])

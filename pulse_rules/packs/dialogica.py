@@ -20,7 +20,7 @@ class Dialogica(FilePack):
     folders = bundled(name)
 
     def recognises(self, file: Glimpse) -> bool:
-        return "call" in file.keys or {"sender", "header"} <= file.keys
+        return "call" in file.keys or ("header" in file.keys and '"pulse_n"' in file.text)
 
     def read(self, files: Sequence[PackFile], facts: FactSheet, options: Mapping[str, str]) -> None:
         for file in files:
@@ -64,7 +64,8 @@ def _lower_call(facts: FactSheet, log: int, record: Record) -> None:
 def _lower_header(facts: FactSheet, key: tuple[int, int], record: Record) -> None:
     header = record.value
     pulse = int(header["pulse_n"])
-    facts.add("pulse", *key, str(pulse), pulse - 2**63, at=record.at("pulse_n"))
+    facts.add("pulse", *key, min(pulse, 2**63 - 1), at=record.at("pulse_n"))
+    facts.add("exact_pulse", *key, str(pulse), f"{pulse:020}", at=record.at("pulse_n"))
     facts.add("loop_field", *key, at=record.at("loop_id"))
     facts.add("roster_field", *key, at=record.at("participants"))
     for member, place in {each: n for n, each in enumerate(header["participants"])}.items():

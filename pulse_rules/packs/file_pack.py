@@ -9,6 +9,7 @@ from typing import Any
 
 from ..errors import InputError, UsageError
 from ..lowering.evidence import Evidence
+from ..lowering.values import version_rank
 from ..reading.discovery import Found, Search
 from ..reading.inputs import Input, flatten
 from ..reading.rule_files import is_test_file
@@ -39,7 +40,13 @@ class FilePack(Pack):
     def order(self, finding: Finding) -> tuple[Any, ...]:
         place = finding.location
         named = [finding.witness.get(key) for key in ("field", "key")]
-        return (place.path, place.line or 0, finding.test, str(named), finding.message)
+        return (
+            place.path,
+            place.line or 0,
+            finding.test,
+            version_rank(str(named)),
+            finding.message,
+        )
 
     def gather(self, given: Given) -> Evidence:
         with ExitStack() as cleanup:

@@ -6,6 +6,8 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import orjson
+
 from ..errors import InputError
 from ..reading import limits
 from ..reading.json_reader import JsonDocument, read_json
@@ -49,7 +51,7 @@ class PackFile:
     def records(self, secret: re.Pattern[str] | None = None) -> Iterator[Record]:
         """The object on each line, or the one object that is spread over all of them.
 
-        No excerpt shows what the first group of `secret` matches.
+        No excerpt shows what the last group of a match of `secret` holds.
         """
         if spans_lines(start_of_text(self._head)) and self._is_one_value():
             if (whole := self._object_in(self._source.data, 0, secret)) is not None:
@@ -58,7 +60,7 @@ class PackFile:
         container, number = JsonLines(self._stream, self._head), 0
         for batch in container.batches():
             for data in batch.text.split(b"\n"):
-                if data.strip() and (record := self._object_in(data.rstrip(), number, secret)):
+                if data.strip() and (record := self._object_in(_one_line(data), number, secret)):
                     yield record
                 number += 1
         self._errors += container.errors
@@ -126,6 +128,10 @@ class PackFile:
         return Record(value, number, (line,))
 
 
+def _one_line(data: bytes) -> bytes:
+    return data.rstrip().replace(b"\r", b" ")
+
+
 class _Slice:
     def __init__(self, source: Source, span: Span) -> None:
         self._source, self._span = source, span
@@ -148,12 +154,13 @@ class _Line:
         source = self._source()
         try:
             _, value, flaw = read_json(source)
+            if b"\n" not in self._data:
+                orjson.loads(source.text)
+        except orjson.JSONDecodeError as error:
+            problem = "a line of a log may have no comment or trailing comma"
+            raise source.error("syntax-error", problem, error.pos) from None
         except InputError as error:
-            is_line = b"\n" not in self._data
-            message = error.message.replace("the file", "the line") if is_line else error.message
-            message = message.replace("the line is empty", "this is a comment, not a JSON object")
-            advice = _ONE_A_LINE if "one document" in error.help else error.help
-            raise InputError(error.rule, message, error.location, advice) from None
+            raise self._reworded(error) from None
         if flaw:
             raise flaw
         if not isinstance(value, dict):
@@ -164,6 +171,14 @@ class _Line:
 
     def locate(self, keys: Sequence[Key] = (), *, at_key: bool = False) -> Location:
         return JsonDocument(self._source()).locate(keys, at_key=at_key)
+
+    def _reworded(self, error: InputError) -> InputError:
+        message = re.sub(r'^".* (?=is not valid Unicode$)', "this text ", error.message)
+        if b"\n" not in self._data:
+            message = message.replace("the file is empty", "this is a comment, not a JSON object")
+            message = message.replace("the file", "the line")
+        advice = _ONE_A_LINE if "one document" in error.help else error.help
+        return InputError(error.rule, message, error.location, advice)
 
     def _source(self) -> Source:
         if self._secret is None:
@@ -178,8 +193,8 @@ class _Discreet(Source):
 
     def locate(self, span: Span, pointer: str | None = None) -> Location:
         def hide(found: re.Match[str]) -> str:
-            start, end = (offset - found.start() for offset in found.span(1))
-            return found[0][:start] + "*" * (end - start) + found[0][end:]
+            start, end = (offset - found.start() for offset in found.span(found.lastindex or 0))
+            return found[0][:start] + re.sub(".", "*", found[0][start:end]) + found[0][end:]
 
         masked = self._secret.sub(hide, self.text).encode()
         return Source(self.path, masked, lines_before=self._lines_before).locate(span, pointer)

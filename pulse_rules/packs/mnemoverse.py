@@ -25,7 +25,11 @@ _DECLARED = {_REQUEST: ("request", "request_id"), _INIT: ("stream", "task_id")}
 _WRAPPING = frozenset({"contract", "payload"})
 _IN_ANY_JSON = frozenset({"id", "name", "version"})
 # Under `privacy_mode: block` even a report may not repeat the text, so no excerpt ever does.
-_TEXT = re.compile(r'"text"\s*:\s*"((?:[^"\\\n]|\\.)*)')
+_TEXT = re.compile(
+    r'"text"\s*:\s*"((?:[^"\\\n]|\\.)*)'
+    # Where the text is in the wrong shape, or was encoded twice, nothing after it is shown.
+    r'|"text"\s*:\s*([\[{](?s:.*))|"fragments"\s*:\s*\[?\s*"((?s:.*))|\\"text\\"((?s:.*))'
+)
 _LARGEST_AMOUNT = 1e290
 
 
@@ -38,7 +42,7 @@ class Mnemoverse(FilePack):
     def recognises(self, file: Glimpse) -> bool:
         contract = _contract_of(file.keys)
         known = len(file.keys & _keys_of(contract)) if contract else 0
-        return file.keys >= _WRAPPING or (known > 1 and known >= 0.75 * len(file.keys))
+        return file.keys >= _WRAPPING or known > 3 or (known > 1 and known >= 0.75 * len(file.keys))
 
     def read(self, files: Sequence[PackFile], facts: FactSheet, options: Mapping[str, str]) -> None:
         if (named := options.get("contract")) not in (None, *_CONTRACTS):
@@ -47,7 +51,8 @@ class Mnemoverse(FilePack):
         for file in files:
             records = file.records(_TEXT)
             start = list(islice(records, 2))
-            is_bare = len(start) == 1 and _WRAPPING.isdisjoint(start[0].value)
+            wrapping = {"contract"} if named else _WRAPPING
+            is_bare = len(start) == 1 and wrapping.isdisjoint(start[0].value)
             if is_bare and (contract := named or _contract_of(start[0].value.keys())):
                 facts.add("bare", subject := facts.subject("payload", file), contract)
                 _Message(facts, subject, start[0], contract).lower(is_sound=True)
@@ -78,12 +83,31 @@ def _contract_of(keys: Set[str]) -> str | None:
 
 
 def _lower_line(facts: FactSheet, trace: int, record: Record) -> None:
-    line, is_sound = record.value, facts.validate(trace, record, _SCHEMAS["line"], "the line")
+    line, is_sound = record.value, _validate(facts, trace, record, "line")
     if line.get("contract") in _CONTRACTS and isinstance(line.get("payload"), dict):
         _Message(facts, trace, record.within("payload"), line["contract"]).lower(is_sound)
         if is_sound and line["contract"] in ("signal.v0", "chunk"):
             stream = ("stream", line["task_id"])
             facts.add("refers", trace, record.line, *stream, at=record.at("task_id"))
+
+
+def _validate(facts: FactSheet, trace: int, record: Record, name: str) -> bool:
+    """A fault shows the value at fault, so the record is first rid of its text."""
+    if schema_at(_SCHEMAS[name]).accepts(record.value):
+        return True
+    veiled = record._replace(value=_veiled(record.value))
+    return facts.validate(
+        trace, veiled, _SCHEMAS[name], "the line" if name == "line" else "the payload"
+    )
+
+
+def _veiled(value: object, key: str = "") -> object:
+    if isinstance(value, dict):
+        return {k: _veiled(each, key if key == "text" else k) for k, each in value.items()}
+    if isinstance(value, list):
+        return [_veiled(each, key) for each in value]
+    is_text = isinstance(value, str) and (key in ("text", "fragments") or '"text"' in value)
+    return "***" if is_text else value
 
 
 class _Message:
@@ -98,8 +122,7 @@ class _Message:
         space, key = _DECLARED.get(contract, ("", ""))
         if space and isinstance(fields.get(key), str):
             self._add("declares", space, fields[key], at=[key])
-        schema = _SCHEMAS[contract]
-        if self._facts.validate(self._trace, self._record, schema, "the payload") and is_sound:
+        if _validate(self._facts, self._trace, self._record, contract) and is_sound:
             self._add("well_formed", contract, at=[])
             getattr(self, f"_{contract.removesuffix('.v0')}")()
 

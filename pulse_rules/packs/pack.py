@@ -85,6 +85,8 @@ class Pack(ABC):
 
     def rule_files(self) -> dict[str, Path]:
         """By the names that reports give them."""
+        if isinstance(self.folders, str | Path) or not all(map(os.path.isdir, self.folders)):
+            raise UsageError(f"the pack {self.name} must list folders that exist: {self.folders}")
         folders = [*(each for name in self.shared for each in bundled(name)), *self.folders]
         return {
             _shown(path, folder, self.name): path
@@ -102,7 +104,8 @@ class Pack(ABC):
                 known = f"; it has {', '.join(self.options) or 'none'}"
                 hint = did_you_mean(name, self.options) or known
                 raise UsageError(f"the pack {self.name} has no option `{name}`{hint}")
-        return {k: v if isinstance(v, str) else ",".join(v) for k, v in options.items()}
+        given = ((name, value) for name, value in options.items() if value is not None)
+        return {name: value if isinstance(value, str) else ",".join(value) for name, value in given}
 
 
 def bundled(name: str) -> tuple[Path, Path]:

@@ -79,8 +79,8 @@ def misplaced(file: Glimpse, pack: Pack) -> InputError | None:
     if pack.recognises(file):
         return None
     for name in pack_names():
-        # A pack that is broken says so when it is asked for.
-        with suppress(UsageError):
+        # A broken pack must not stop the others, and shows its fault when it is asked for.
+        with suppress(Exception):
             if (other := find_pack(name)).recognises(file):
                 problem = f"this is {other.reads}, not {pack.reads}"
                 advice = f"check it with --pack {name}"

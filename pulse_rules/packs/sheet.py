@@ -24,11 +24,13 @@ from .files import PackFile, Record
 schema_at = cache(read_schema)
 
 _ROWS_PER_BATCH = 1024
+_LONGEST_VALUE = 200
 
 
 class FactSheet:
     def __init__(self) -> None:
         self._packed: dict[str, PackedRows] = {}
+        self._samples: dict[str, tuple[object, ...]] = {}
         self._unpacked: Facts = defaultdict(list)
         self._origins: dict[str, list[Origin | None]] = defaultdict(list)
         self._subjects: list[tuple[str, PackFile]] = []
@@ -41,6 +43,7 @@ class FactSheet:
     def add(self, relation: str, *values: object, at: Origin | None = None) -> None:
         """A fact of an `.input` relation."""
         self._origins[relation].append(at)
+        self._samples.setdefault(relation, values)
         (rows := self._unpacked[relation]).append((*values, None))
         if len(rows) == _ROWS_PER_BATCH:
             pack(self._unpacked, self._packed)
@@ -61,7 +64,11 @@ def _described(fault: Fault, record: Record) -> tuple[str, bool, str]:
     missing = [fault.cause.kind.as_dict()["property"]] if is_missing else []
     field = ".".join(map(str, [*_keys_of(record.origin), *fault.keys, *missing]))
     value = fault.cause.instance
-    return field, is_missing, as_json(None if isinstance(value, dict | list) else value)
+    if fault.at_key and isinstance(value, dict):
+        value = value.get(str(fault.keys[-1]), value)
+    text = as_json(value)
+    is_long = isinstance(value, dict | list) and len(text) > _LONGEST_VALUE
+    return field, is_missing, as_json(text[:_LONGEST_VALUE] + "…") if is_long else text
 
 
 def _keys_of(origin: Origin) -> list[Key]:
@@ -92,6 +99,7 @@ class Written(Evidence):
                 sheet.add("unread", number)
         pack(sheet._unpacked, sheet._packed)
         self.facts, self._origins = sheet._packed, sheet._origins
+        self.samples = sheet._samples
         self._indexes: dict[str, dict[Row, Origin | None]] = {}
 
     def locate(self, relation: str, row: Row) -> Location | None:

@@ -94,6 +94,7 @@ class Catalogue:
         if found := found or [e for e in entries if e.kind.test.lower() == wanted]:
             return found
         hint = did_you_mean(wanted, [entry.kind.rule for entry in entries])
+        hint = hint or f" in the pack {self._pack.name}; --pack chooses another"
         raise UsageError(f"there is no rule or test `{name}`{hint}")
 
     def _clauses(self, relation: str) -> tuple[Clause, ...]:

@@ -122,7 +122,10 @@ class _Runner:
             if not case.inputs:
                 return [_NO_INPUT]
             request = self._request._replace(sources=case.inputs)
-            inquiry = inquire(request, self._rules, Scratch(cleanup))
+            try:
+                inquiry = inquire(request, self._rules, Scratch(cleanup))
+            except UsageError as error:
+                return [str(error)]
             model, corpus = inquiry.model, inquiry.corpus
             if inquiry.is_empty:
                 return [_NO_INPUT]
@@ -131,6 +134,8 @@ class _Runner:
             faults += input_findings(inquiry.input_errors(), None)
             if faults := [each for each in faults if each.test in ("T01", "input")]:
                 return [f"{each.location}: {each.message}" for each in faults]
+            if malformed := model.rows("shape_fault"):
+                return [f"on line {row[1]} of its input, {row[-2]}" for row in malformed]
             decided = inquiry.own_kinds()
             kinds = {name: kind for name, kind in decided.items() if name in relations}
             others = self._rules.book.own_kinds.keys() - decided.keys()

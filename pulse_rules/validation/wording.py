@@ -129,11 +129,11 @@ def _value_fault(keys: tuple[Key, ...], where: str, error: ValidationError, root
         wanted = error.kind.as_dict()["types"]
         names = " or ".join(text for name, text in _TYPE_NAMES.items() if name in wanted)
         problem = f"{where} must be {names}, not {_describe(value)}"
-        advice = _conversion(value, wanted, schema) or advice
+        advice = _conversion(value, wanted, schema) or advice or f"write {names}"
     elif keyword in _BOUNDS:
         problem = f"{where} {_BOUNDS[keyword].format(error.kind.as_dict()['limit'])}"
         problem = problem.replace(" 1 entries", " 1 entry").replace(" 1 characters", " 1 character")
-        advice = schema.get("description", "")
+        advice = schema.get("description") or f"it {problem.removeprefix(where).strip()}"
     elif keyword in ("enum", "const", "pattern", "format", "anyOf", "not"):
         problem = f"{where} cannot be {_describe(value)}"
         options = [option for option in _options(schema) if isinstance(option, str)]

@@ -115,8 +115,11 @@ CASES = {
         spares=" ".join(f"BRU{number:02}" for number in range(1, 16)),
     ),
     "fences, deeper headings and later tables are passed over": model(
-        [speed()],
-        plugin=PLUGIN.replace("## Moves", "\n| x |\n### More\n```\n## Not one\n```\n## Moves"),
+        store([speed()], pluginVersion="ferry/1"),
+        plugin="```\nVersion: `no`\n```\n"
+        + PLUGIN.replace("## Kinds", "## Kinds\n    | code |\n").replace(
+            "## Moves", "\n| x |\n### More\n```\n## Not one\n```\n## Moves"
+        ),
         spares="BRU01",
     ),
     "no version": edited("Version:", "Edition:", (1, {"section": "opening"})),
@@ -200,7 +203,7 @@ CASES = {
     ),
     "a fork": broken(
         store([speed(), speed("t", supersedes="s")], events=[retraction("s")]),
-        ("this capture has two successors, e and t", "s"),
+        ("this capture is succeeded by both e and t", "s"),
     ),
     "a cycle": model(
         [speed(supersedes="u"), speed("t", supersedes="s"), speed("u", supersedes="t")],

@@ -1,11 +1,7 @@
-"""What every pack gets from the commands, and how its files may be saved."""
+"""What every pack gets from the commands."""
 
-import gzip
 import json
-import os
 import re
-import subprocess
-import sys
 
 import pytest
 
@@ -16,25 +12,7 @@ from ..builders import ROOT
 from . import brunch_cases
 from . import dialogica_cases as dlg
 from . import mnemoverse_cases as mne
-from .case import as_lines
-
-HERE = ROOT / "examples/packs"
-INPUTS = {
-    "pulse": [ROOT / "examples/triage.pulse.json"],
-    "dialogica": [HERE / "dialogue.jsonl"],
-    "mnemoverse": [HERE / "context.jsonl"],
-    "brunch": [HERE / "ferry.json", HERE / "ferry.md"],
-}
-FAULTS = {
-    "dialogica": ("DLG05", "unauthorized-role", 4),
-    "mnemoverse": ("MNE06", "token-budget-exceeded", 3),
-    "brunch": ("BRU14", "below-required-precision", 19),
-}
-NEW_PACKS = pytest.mark.parametrize("pack", FAULTS)
-
-
-def places(report):
-    return [(each.test, each.rule, each.location.line) for each in report.findings]
+from .samples import FAULTS, HERE, INPUTS, NEW_PACKS, places
 
 
 @NEW_PACKS
@@ -121,7 +99,7 @@ def test_why_and_why_not(cli, pack, holds, fails, obstacle):
 OWN_RULES = {
     "dialogica": ("odd(File, Line) :- witnessed(File, Line, _).", 5),
     "mnemoverse": ('odd(File, Line) :- signal(File, _, Line, "ack", _).', 6),
-    "brunch": ('odd(File, Node) :- node(File, Node, "objective").', 8),
+    "brunch": ('odd(File, Slot) :- reading(File, "objective:hourly", Slot, _).', 8),
 }
 
 
@@ -134,6 +112,20 @@ def test_a_user_s_rule_runs_and_can_be_tested(cli, folder, pack):
     case = {"name": "fires", "inputs": list(map(str, INPUTS[pack])), "findings": ["odd"]}
     folder("own.test.json", {"cases": [case]})
     assert cli("test", "own.dl", "--pack", pack, "--strict")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("case", "problem"),
+    [
+        ({"inputs": [{"call": "/turn"}]}, "has no `ciphertext`"),
+        ({"manifests": [{}]}, "nothing to check"),
+    ],
+)
+def test_a_case_that_no_rule_could_see_fails(folder, case, problem):
+    folder("own.dl", f'@warning(message: "x") {OWN_RULES["dialogica"][0]}')
+    folder("own.test.json", {"cases": [{"name": "x", "findings": [], **case}]})
+    [result] = pulse_rules.run_rule_tests("own.dl", pack="dialogica").cases
+    assert problem in result.problems[0]
 
 
 def test_a_user_s_finding_starts_with_its_file(cli, folder):
@@ -164,93 +156,6 @@ def test_wrong_usage(cli, arguments, cause):
     assert (status, output, cause in error) == (2, "", True)
 
 
-SAVED_AS = {
-    "a BOM and CRLF": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
-    "UTF-16": lambda text: text.encode("utf-16"),
-    "no last newline": lambda text: text.rstrip().encode(),
-    "trailing spaces": lambda text: text.replace("\n", "  \n").encode(),
-    "gzip": lambda text: gzip.compress(text.encode()),
-}
-
-
-@NEW_PACKS
-@pytest.mark.parametrize("save", SAVED_AS.values(), ids=list(SAVED_AS))
-def test_however_a_file_is_saved(folder, pack, save):
-    paths = [folder(path.name, save(path.read_text())) for path in INPUTS[pack]]
-    assert places(pulse_rules.check(*paths, pack=pack)) == [FAULTS[pack]]
-
-
-def test_a_fingerprint_survives_blank_lines_and_the_order_of_keys(folder):
-    def check(text):
-        [finding] = pulse_rules.check(folder("log.jsonl", text), pack="dialogica").findings
-        return finding.location.line, finding.fingerprint
-
-    lines = INPUTS["dialogica"][0].read_text().splitlines()
-    line, fingerprint = check("\n".join(lines))
-    resorted = (json.dumps(json.loads(each), sort_keys=True) for each in lines)
-    assert check("\n \n".join(resorted)) == (2 * line - 1, fingerprint)
-
-
-@pytest.mark.parametrize(
-    ("line", "rule"),
-    [
-        *((b'{"call":', "syntax-error"), (b"[1]", "syntax-error"), (b"null", "syntax-error")),
-        *((b'{"a": 1, "a": 2}', "duplicate-key"), (b'{"a": "\xe9"}', "unreadable-file")),
-        *((b"{} {}", "syntax-error"), (b"{", "syntax-error"), (b"[" * 99, "syntax-error")),
-        (b'{"a": "' + b"x" * 2**24 + b'"}', "limit-exceeded"),
-    ],
-    ids=lambda each: repr(each[:12]),
-)
-@pytest.mark.parametrize("number", [1, 3])
-def test_a_line_that_cannot_be_read_loses_no_other(folder, line, rule, number):
-    lines = INPUTS["dialogica"][0].read_bytes().splitlines()
-    lines.insert(number - 1, line)
-    report = pulse_rules.check(folder("log.jsonl", b"\n".join(lines)), pack="dialogica")
-    assert places(report) == [("input", rule, number), ("DLG05", "unauthorized-role", 5)]
-    assert set(report.subjects[0].tests.values()) == {"fail", "pending"}
-
-
-@pytest.mark.parametrize(
-    ("text", "line"), [("", None), ('[\n{"a": 1},\n{"a": 2}\n]', 1), ('{\n "a": 1\n "b": 2\n}', 3)]
-)
-def test_a_file_that_is_no_log_is_one_error(cli, folder, text, line):
-    report = pulse_rules.check(path := folder("x.json", text), pack="mnemoverse")
-    assert places(report) == [("input", "syntax-error", line)]
-    assert cli("check", "--pack", "mnemoverse", path)[0] == 2
-
-
-def test_a_store_that_is_not_json_is_not_complete(folder):
-    report = pulse_rules.check(INPUTS["brunch"][1], folder("store.json", "{"), pack="brunch")
-    assert places(report) == [("input", "syntax-error", 1)]
-    assert report.subjects[0].details["complete"] is False
-
-
-def test_records_may_be_dicts_or_come_through_a_pipe():
-    calls = list(dlg.numbered([dlg.start(), dlg.turn("z")]))
-    assert places(pulse_rules.check(calls, pack="dialogica")) == [("DLG10", "sender-not-member", 2)]
-    command = [sys.executable, "-m", "pulse_rules", "check", "--pack", "dialogica", "-"]
-    piped = subprocess.run(command, input=as_lines(calls), capture_output=True, text=True)
-    assert (piped.returncode, "<stdin>:2:" in piped.stdout) == (1, True)
-
-
-def test_users_text_stays_text(cli, folder):
-    key = "'; DROP TABLE x; --\x1b[2J\0{Loop}"
-    log = folder("log.jsonl", as_lines(dlg.numbered([dlg.start(), dlg.turn(key)])))
-    assert pulse_rules.check(log, pack="dialogica").findings[0].witness["sender"] == key
-    assert "\x1b" not in cli("check", "--pack", "dialogica", log, "--explain")[1]
-
-
-@pytest.mark.parametrize("form", ["text", "json"])
-def test_no_report_repeats_a_fragment_s_text(cli, folder, form):
-    secret = 'swordfish \\" swordfish'
-    lines = as_lines([mne.request(privacy_mode="block"), mne.reply(9999, text=secret)])
-    log = folder("trace.jsonl", lines + lines.splitlines()[1][:-12])
-    output = cli("check", "--pack", "mnemoverse", log, "--explain", "--format", form)[1]
-    assert "text-under-block" in output
-    assert "syntax-error" in output
-    assert "fish" not in output
-
-
 def test_what_nothing_examined_is_not_a_pass():
     def statuses(*records):
         return pulse_rules.check(records, pack="mnemoverse").subjects[0].tests
@@ -263,8 +168,25 @@ def test_what_nothing_examined_is_not_a_pass():
 def test_only_the_first_findings_of_a_long_fault_have_their_lists():
     lines = [mne.stream(), *map(mne.chunk, range(120))]
     findings = pulse_rules.check(lines, pack="mnemoverse", max_findings=0).findings
-    assert [len(each.witness["in_flight"]) for each in findings] == [*range(17, 117), 0, 0, 0, 0]
-    assert findings[-1].witness["count"] == 120
+    assert [len(each.witness["in_flight"]) for each in findings[:100]] == list(range(17, 117))
+    assert findings[-1].witness == {"count": 120, "window": 16, "in_flight": ["…"]}
+
+
+def test_every_list_that_is_cut_says_so():
+    calls = [dlg.start(), *(dlg.give(f"k{n}", "assistant", "b", "a") for n in range(103))]
+    chunks = [mne.stream(), *(mne.chunk(seq, 0) for seq in range(104))]
+    reports = [
+        pulse_rules.check(list(dlg.numbered(calls)), pack="dialogica", max_findings=0),
+        pulse_rules.check(chunks, pack="mnemoverse", max_findings=0),
+    ]
+    cut = {k for r in reports for f in r.findings for k, v in f.witness.items() if v == ["…"]}
+    assert cut == {"missing", "moderators", "holders", "chunks"}
+
+
+def test_pulses_are_numbers_in_a_query():
+    calls = list(dlg.numbered([dlg.start(pulse_n=9), dlg.turn(pulse_n=10)]))
+    connection = pulse_rules.connect(calls, pack="dialogica")
+    assert connection.execute("SELECT max(pulse_n) FROM pulse").fetchall() == [(10,)]
 
 
 def test_brunch_s_own_report():
@@ -284,39 +206,8 @@ def test_brunch_s_own_report():
         *(("BRU14", "boat:B", "speed"), ("BRU06", "boat:B", "crew")),
     ]
     [far] = subject["outsideSlice"]
+    assert far["open"][0]["captureIds"] == ["far"]
     assert (far["nodeId"], [each["id"] for each in far["open"]]) == ("boat:far", ["BRU14", "BRU06"])
     assert [(each["nodeId"], each["pattern"]) for each in subject["hints"]] == [
         *(("boat:a", "P1"), ("boat:B", "P1"))
     ]
-
-
-def test_an_installed_package_adds_a_pack(folder, tmp_path):
-    """It is the one that the manual shows."""
-    page = (ROOT / "docs/packs.md").read_text("utf-8")
-    for name, text in re.findall(r"`(chores/[\w./]+)`:\n\n```\w+\n(.*?)```", page, re.S):
-        folder(name, text)
-    folder("chores-1.dist-info/METADATA", "Name: chores\nVersion: 1\n")
-    entries = "[pulse_rules.packs]\nchores = chores:Chores\nbroken = chores:Gone\n"
-    folder("chores-1.dist-info/entry_points.txt", entries)
-    folder("week.jsonl", as_lines([{"chore": "dishes"}, {"chore": 5}, {"chore": "dishes"}]))
-
-    def run(*arguments):
-        result = subprocess.run(
-            [sys.executable, "-m", "pulse_rules", *arguments],
-            env=os.environ | {"PYTHONPATH": str(tmp_path)},
-            capture_output=True,
-            text=True,
-        )
-        return result.returncode, result.stdout + result.stderr
-
-    status, output = run("check", "--pack", "chores", "week.jsonl", "--explain")
-    assert status == 1
-    assert re.findall(r"error\[(.*)\].*\n.*week.jsonl:(\d)", output) == [
-        *(("CHO01 malformed-chore", "2"), ("CHO02 done-twice", "3"))
-    ]
-    assert "dishes" in run("sql", "from chore", "--pack", "chores", "week.jsonl")[1]
-    assert "done_twice(M, Line)" in run("rules", "CHO02", "--pack", "chores")[1]
-    assert "--pack chores" in run("check", "week.jsonl")[1]
-    status, output = run("packs")
-    assert (status, "chores: a log of chores" in output) == (2, True)
-    assert "the pack broken cannot be loaded" in output
