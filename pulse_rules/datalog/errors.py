@@ -1,6 +1,6 @@
 """The mistakes that a Datalog program can make."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Literal, NamedTuple
 
 ErrorKind = Literal[
@@ -41,6 +41,11 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
 
     close = get_close_matches(name, sorted(known), n=1)
     return f"; did you mean `{close[0]}`?" if close else ""
+
+
+def nearest_or_all(name: str, known: Collection[str]) -> str:
+    """The same, where the choices are few enough to list if none is near."""
+    return did_you_mean(name, known) or f"; there are {', '.join(known)}"
 
 
 def unknown_name(what: str, name: str, known: Iterable[str], position: Position) -> DatalogError:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 
-from ..datalog.errors import did_you_mean
+from ..datalog.errors import nearest_or_all
 from ..errors import UsageError
 from ..reading.documents import YAML_SUFFIXES
 from ..results import Finding
@@ -84,8 +84,7 @@ def _statuses(given: str) -> list[str]:
     known = schema_at(STORE_SCHEMA).contents["$defs"]["capture"]["properties"]["epistemicStatus"]
     for status in (statuses := [each.strip() for each in given.split(",")]):
         if status not in known["enum"]:
-            hint = did_you_mean(status, known["enum"]) or f"; there are {', '.join(known['enum'])}"
-            raise UsageError(f"`{status}` is not a status{hint}")
+            raise UsageError(f"`{status}` is not a status{nearest_or_all(status, known['enum'])}")
     return statuses
 
 

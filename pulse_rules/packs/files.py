@@ -6,8 +6,6 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
-import orjson
-
 from ..errors import InputError
 from ..reading import limits
 from ..reading.json_reader import JsonDocument, read_json
@@ -151,14 +149,8 @@ class _Line:
     def read(self) -> dict[str, Any]:
         if self._data == TOO_LONG:
             raise limits.LINE_BYTES.exceeded(Location(self._path, None, self._before + 1, 1))
-        source = self._source()
         try:
-            _, value, flaw = read_json(source)
-            if b"\n" not in self._data:
-                orjson.loads(source.text)
-        except orjson.JSONDecodeError as error:
-            problem = "a line of a log may have no comment or trailing comma"
-            raise source.error("syntax-error", problem, error.pos) from None
+            _, value, flaw = read_json(self._source(), is_log_line=b"\n" not in self._data)
         except InputError as error:
             raise self._reworded(error) from None
         if flaw:

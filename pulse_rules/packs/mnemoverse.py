@@ -6,7 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 from types import MappingProxyType
 
-from ..datalog.errors import did_you_mean
+from ..datalog.errors import nearest_or_all
 from ..errors import UsageError
 from ..lowering.values import version_rank
 from ..resources import DATA
@@ -46,7 +46,7 @@ class Mnemoverse(FilePack):
 
     def read(self, files: Sequence[PackFile], facts: FactSheet, options: Mapping[str, str]) -> None:
         if (named := options.get("contract")) not in (None, *_CONTRACTS):
-            hint = did_you_mean(str(named), _CONTRACTS) or f"; there are {', '.join(_CONTRACTS)}"
+            hint = nearest_or_all(str(named), _CONTRACTS)
             raise UsageError(f"there is no contract `{named}`{hint}")
         for file in files:
             records = file.records(_TEXT)

@@ -40,7 +40,7 @@ class Conclusion(NamedTuple):
 
 
 class Given(NamedTuple):
-    """The input of one run. What follows `options` is for a pack that lists it in `flags`."""
+    """The input of one run. From `manifests` on, each is for a pack that lists it in `flags`."""
 
     sources: Sequence[Input]
     options: Mapping[str, str]

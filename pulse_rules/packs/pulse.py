@@ -10,7 +10,7 @@ from ..lowering.corpus import Corpus
 from ..lowering.documents import Settings
 from ..reading.discovery import Found, is_ours, may_hold_documents
 from ..reading.inputs import Input, Target
-from ..traces.signatures import KEYS_OF_EVENTS, PARQUET_MAGIC, SQLITE_MAGIC
+from ..traces.signatures import HEAD_BYTES, KEYS_OF_EVENTS, PARQUET_MAGIC, SQLITE_MAGIC
 from ..validation.schema import read_schema
 from .pack import Given, Glimpse, Pack, bundled
 from .registry import DEFAULT_PACK, find_pack, glimpse_of, misplaced
@@ -18,7 +18,6 @@ from .registry import DEFAULT_PACK, find_pack, glimpse_of, misplaced
 _KEYS = KEYS_OF_EVENTS | {"pulse_protocol_version", "phases", "choreography_id", "global_type"}
 _IN_YAML = re.compile(r"^(pulse_protocol_version|phases|choreography_id):", re.MULTILINE)
 _PLAINLY_OURS = re.compile(rb"pulse_protocol_version|choreography_id|phase_id")
-_HEAD_BYTES = 2**16
 
 
 class Pulse(Pack):
@@ -79,5 +78,5 @@ def _stranger(found: Found) -> InputError | None:
     with suppress(OSError, ValueError):
         if os.path.isfile(found.path):
             with open(found.path, "rb") as file:
-                return stranger_to_pulse(found.path, file.read(_HEAD_BYTES))
+                return stranger_to_pulse(found.path, file.read(HEAD_BYTES))
     return None

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache
 from pkgutil import resolve_name
 
-from ..datalog.errors import did_you_mean
+from ..datalog.errors import nearest_or_all
 from ..errors import InputError, UsageError
 from ..results import Location
 from .pack import Glimpse, Pack
@@ -14,7 +14,7 @@ from .pack import Glimpse, Pack
 DEFAULT_PACK = "pulse"
 
 _GROUP = "pulse_rules.packs"
-# These are not entry points, because listing those takes a tenth of a small check's time.
+# These are not entry points, so that using one scans no installed package.
 _BUILT_IN = {
     DEFAULT_PACK: f"{__package__}.pulse:Pulse",
     "dialogica": f"{__package__}.dialogica:Dialogica",
@@ -28,9 +28,7 @@ def find_pack(pack: str | Pack) -> Pack:
     if isinstance(pack, Pack):
         return pack
     if pack not in _BUILT_IN and pack not in _installed():
-        known = pack_names()
-        hint = did_you_mean(pack, known) or f"; there are {', '.join(known)}"
-        raise UsageError(f"there is no pack `{pack}`{hint}")
+        raise UsageError(f"there is no pack `{pack}`{nearest_or_all(pack, pack_names())}")
     return _load(pack, _BUILT_IN.get(pack) or _installed()[pack])
 
 

@@ -15,7 +15,7 @@ from ..datalog.syntax import Row, Value
 from ..lowering.documents import Entry
 from ..lowering.evidence import Evidence
 from ..lowering.facts import Facts, pack
-from ..reading.source import Document, Key, Origin, Source, as_text, locate
+from ..reading.source import Document, Key, Origin, Source, as_text, locate, unnest
 from ..results import Location
 from ..validation.faults import Fault
 from ..validation.schema import read_schema
@@ -62,17 +62,13 @@ class FactSheet:
 def _described(fault: Fault, record: Record) -> tuple[str, bool, str]:
     is_missing = fault.cause.kind.name == "required"
     missing = [fault.cause.kind.as_dict()["property"]] if is_missing else []
-    field = ".".join(map(str, [*_keys_of(record.origin), *fault.keys, *missing]))
+    field = ".".join(map(str, [*unnest(record.origin)[1], *fault.keys, *missing]))
     value = fault.cause.instance
     if fault.at_key and isinstance(value, dict):
         value = value.get(str(fault.keys[-1]), value)
     text = as_json(value)
     is_long = isinstance(value, dict | list) and len(text) > _LONGEST_VALUE
     return field, is_missing, as_json(text[:_LONGEST_VALUE] + "…") if is_long else text
-
-
-def _keys_of(origin: Origin) -> list[Key]:
-    return [*_keys_of(origin[0]), *origin[1:]] if isinstance(origin[0], tuple) else []
 
 
 def as_json(value: object) -> str:

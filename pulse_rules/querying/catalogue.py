@@ -142,13 +142,12 @@ class Catalogue:
         return " ".join(" ".join(line.strip().lstrip("%") for line in reversed(comment)).split())
 
     def _lines(self, path: str) -> list[str]:
-        return (self._own[path].text if path in self._own else _text_of(self._files[path])).split(
-            "\n"
-        )
+        text = self._own[path].text if path in self._own else _contents(self._files[path])
+        return text.split("\n")
 
 
 @cache
-def _text_of(file: Path) -> str:
+def _contents(file: Path) -> str:
     return file.read_text("utf-8-sig")
 
 
@@ -156,7 +155,7 @@ def _text_of(file: Path) -> str:
 def _examples(pack: Pack) -> dict[str, str]:
     """By rule. Each is a document of one YAML stream, and its first line names its rule."""
     files = (Path(folder, EXAMPLES) for folder in pack.folders)
-    stream = "".join(f"\n{_text_of(file)}" for file in files if file.is_file())
+    stream = "".join(f"\n{_contents(file)}" for file in files if file.is_file())
     documents = (text.partition("\n") for text in stream.split("\n--- # ")[1:])
     return {rule: text.rstrip() for rule, _, text in documents}
 

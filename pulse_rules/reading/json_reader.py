@@ -36,7 +36,7 @@ class JsonDocument(Document):
         return _JsonNode.root(_strict_text(self.source))
 
 
-def read_json(source: Source) -> Parsed:
+def read_json(source: Source, *, is_log_line: bool = False) -> Parsed:
     document = JsonDocument(source)
     if (value := _read_plain(source.data)) is not None:
         return Parsed(document, value)
@@ -57,6 +57,8 @@ def read_json(source: Source) -> Parsed:
     if _is_too_deep(value):
         raise _too_deep(source, text)
     _refuse_extensions(source, text)
+    if is_log_line:
+        _refuse_leniencies(source)
     flaw = next(_duplicate_keys(source, _JsonNode.root(text))) if repeats else None
     return Parsed(document, value, flaw)
 
@@ -142,6 +144,14 @@ def _refuse_extensions(source: Source, text: str) -> None:
                 what = "valid Unicode" if token[0][0] == '"' else "a number that JSON can hold"
                 message = f"{token[0][:80]} is not {what}"
                 raise source.error("syntax-error", message, token.start()) from None
+
+
+def _refuse_leniencies(source: Source) -> None:
+    try:
+        orjson.loads(source.text)
+    except orjson.JSONDecodeError as error:
+        problem = "a line of a log may have no comment or trailing comma"
+        raise source.error("syntax-error", problem, error.pos) from None
 
 
 def _too_deep(source: Source, text: str) -> InputError:

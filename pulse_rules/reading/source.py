@@ -174,11 +174,16 @@ class Document(ABC):
         )
 
 
-def locate(origin: Origin) -> Location:
+def unnest(origin: Origin) -> tuple[Document, list[Any]]:
+    """Its document, and all the keys from there."""
     keys: list[Any] = []
     while isinstance(origin, tuple):
         origin, keys = origin[0], [*origin[1:], *keys]
-    document: Document = origin
+    return origin, keys
+
+
+def locate(origin: Origin) -> Location:
+    document, keys = unnest(origin)
     if keys and keys[-1] is AT_KEY:
         return document.locate(keys[:-1], at_key=True)
     return document.locate(keys)

@@ -51,7 +51,7 @@ def listen(address: Address) -> socket.socket:
         raise UsageError(
             f"cannot listen on {address.host_in_url}:{address.port}: {error}"
         ) from None
-    # Without this, each reply waits 40 ms for the acknowledgement of its own headers.
+    # Without this, a reply's body can wait for the acknowledgement of its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 

@@ -32,6 +32,7 @@ _log = logging.getLogger(__name__)
 def serve(settings: Settings, address: Address | None, log_level: str) -> None:
     """Over standard input and output, if there is no address."""
     _start_log(log_level)
+    tokens = load_token_registry(settings.tokens)
     _require_usable(settings)
     with ExitStack() as cleanup:
         transport: Callable[[Protocol], Awaitable[None]] = serve_stdio
@@ -44,7 +45,7 @@ def serve(settings: Settings, address: Address | None, log_level: str) -> None:
             settings = settings._replace(db=os.path.join(folder, "manifests.db"))
         database = cleanup.enter_context(closing(open_for_serving(settings.db)))
         _log.info("serving %s", settings.db)
-        protocol = Protocol(Service(settings, database))
+        protocol = Protocol(Service(settings, database, tokens))
         # The other commands never collect garbage. What start-up made need not be looked at again.
         gc.freeze()
         gc.enable()
@@ -52,7 +53,6 @@ def serve(settings: Settings, address: Address | None, log_level: str) -> None:
 
 
 def _require_usable(settings: Settings) -> None:
-    load_token_registry(settings.tokens)
     require_choreographies(settings)
     if settings.schema_path is not None:
         read_schema(settings.schema_path)

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 import anyio
 
-from ..tokens.registry import load_token_registry
+from ..tokens.registry import Token
 from ..tokens.spelling import event_type
 from . import audits, conformance, registry, relating, sandbox, signals, topology
 from .database import PATIENCE_SECONDS, Database, is_busy, pauses
@@ -33,11 +33,10 @@ _MOST_AUDIT_FINDINGS = 100
 class Service:
     """Rows are read and written here, between calls. Whatever runs rules goes to a worker."""
 
-    def __init__(self, settings: Settings, database: Database) -> None:
+    def __init__(self, settings: Settings, database: Database, tokens: Mapping[str, Token]) -> None:
         self.version = installed_version(PACKAGE)
         self._settings, self._database = settings, database
-        self._tokens = load_token_registry(settings.tokens)
-        self._sealer = Sealer(self._tokens)
+        self._tokens, self._sealer = tokens, Sealer(tokens)
         self._workers, self._memory = Workers(), Memory()
         self._turn_to_write = anyio.Lock(fast_acquire=True)
 

@@ -17,8 +17,8 @@ from ..errors import InputError
 from ..reading.documents import STANDARD_INPUT
 from ..results import Location
 from .container import DamagedError
+from .signatures import HEAD_BYTES
 
-HEAD_BYTES = 2**16
 _BLOCK_BYTES = 2**20
 _GZIP, _ZSTD, _ZSTD_PREAMBLE = b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\x2a\x4d\x18"
 _ZSTD_LONGEST_WINDOW = 31

@@ -14,7 +14,7 @@ BY_PACK = {
     "brunch": brunch_cases.CASES,
 }
 CASES = {f"{pack}: {name}": case for pack, its in BY_PACK.items() for name, case in its.items()}
-# Where each published case goes wrong, read off the file.
+# `expected.json` gives no lines. These are model-labelled.
 LINES = {
     "dlg02": 4,
     "dlg03": 6,
