@@ -19,8 +19,20 @@ from .querying.ask import query, why
 from .querying.connect import connect
 from .querying.load import load
 from .querying.rule_tests import run_rule_tests
+from .reporting.formats import render
 from .reporting.json_report import report_as_json
-from .results import DerivationStep, Finding, Location, Premise, Related, Report, Subject
+from .results import (
+    BaselineUse,
+    DerivationStep,
+    Finding,
+    Location,
+    Premise,
+    Related,
+    Report,
+    Subject,
+    SuppressedCount,
+    Suppression,
+)
 from .tokens.payloads import extension_faults, is_additive_extension
 from .tokens.registry import Token, load_token_registry
 
@@ -28,6 +40,7 @@ __all__ = [
     "AuditReport",
     "AuditedLoop",
     "Automaton",
+    "BaselineUse",
     "CaseResult",
     "Change",
     "ComparedLoop",
@@ -59,6 +72,8 @@ __all__ = [
     "Report",
     "RuleTestReport",
     "Subject",
+    "SuppressedCount",
+    "Suppression",
     "Token",
     "TraceCounts",
     "UnfiredRule",
@@ -78,6 +93,7 @@ __all__ = [
     "project",
     "query",
     "reachable_set",
+    "render",
     "report_as_json",
     "run_rule_tests",
     "why",

@@ -12,6 +12,8 @@ InputRule = Literal[
     "invalid-registry",
     "invalid-event",
     "invalid-rule",
+    "invalid-config",
+    "invalid-baseline",
 ]
 
 

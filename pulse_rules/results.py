@@ -1,12 +1,13 @@
 """What a check returns. docs/reports.md shows the same things as JSON."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal, NamedTuple
 
 from .automaton import Automaton
+from .illustration import Illustration
 
-Status = Literal["pass", "fail", "pending", "skipped"]
+Status = Literal["pass", "fail", "pending", "skipped", "suppressed"]
 Severity = Literal["error", "warning"]
 
 
@@ -37,6 +38,11 @@ class Location:
         if self.column is None:
             return f"{self.path}:{self.line}"
         return f"{self.path}:{self.line}:{self.column}"
+
+    @property
+    def _length(self) -> int:
+        """How many code points of its line it is known to cover."""
+        return max(self._excerpt.end - self._excerpt.start, 0) if self._excerpt else 0
 
 
 def full_name(id: str, version: str | None) -> str:
@@ -86,9 +92,36 @@ class DerivationStep:
 
 
 @dataclass(frozen=True)
+class Suppression:
+    """Why a finding does not count."""
+
+    by: Literal["selection", "ignore", "baseline"]
+    reason: str
+
+
+@dataclass(frozen=True)
+class SuppressedCount(Suppression):
+    """How many findings of one rule were suppressed for one reason."""
+
+    test: str
+    rule: str
+    severity: Severity
+    count: int
+
+
+@dataclass(frozen=True)
+class BaselineUse:
+    path: str
+    written: bool
+    entries: int
+    stale: int
+    """Entries that this run could have matched, and did not. Writing the baseline drops them."""
+
+
+@dataclass(frozen=True)
 class Finding:
     test: str
-    """T01 to T23 or another pack's id, a facet, `lint` or `input`."""
+    """T01 to T23 or another pack's id, a facet, `lint`, `input` or `config`."""
     rule: str
     severity: Severity
     subject: str | None
@@ -101,6 +134,12 @@ class Finding:
     derivation: tuple[DerivationStep, ...] | None = None
     _label: str = field(default="", compare=False, repr=False)
     _run_note: str = field(default="", compare=False, repr=False)
+    suppression: Suppression | None = field(default=None, kw_only=True)
+    _document: int | None = field(default=None, compare=False, repr=False, kw_only=True)
+    """The `_number` of its subject, since several may have one id."""
+    _run_places: tuple[Location | None, ...] = field(
+        default=(), compare=False, repr=False, kw_only=True
+    )
 
 
 @dataclass(frozen=True)
@@ -115,12 +154,13 @@ class Subject:
     degraded_checks: bool
     tests: Mapping[str, Status]
     reasons: Mapping[str, str]
-    """Why a test is pending or skipped, or what its pass rests on."""
+    """Why a test is pending, skipped or suppressed, or what its pass rests on."""
     automaton: Automaton | None
     """None where T01 or T13 fails."""
     details: Mapping[str, object] = field(default_factory=dict, kw_only=True)
     """What its pack concludes of it beyond the tests."""
     _notes: tuple[str, ...] = field(default=(), compare=False, repr=False, kw_only=True)
+    _number: int = field(default=-1, compare=False, repr=False, kw_only=True)
 
     @property
     def session_type(self) -> str | None:
@@ -133,8 +173,23 @@ class Report:
     """No test failed and all input was read; with `strict`, there was no warning either."""
     subjects: tuple[Subject, ...]
     counts: Mapping[str, int]
-    """The exact number of findings of each rule, however many `findings` holds."""
+    """The exact number of unsuppressed findings of each rule, however many `findings` holds."""
     findings: tuple[Finding, ...]
     passed_over: int
     """JSON and YAML files that a search found, and that were plainly something else."""
-    pack: str = field(default="pulse", kw_only=True)
+    _: KW_ONLY
+    pack: str = "pulse"
+    suppressed: tuple[Finding, ...] = ()
+    """Those that an ignore or the baseline covers, cut short as `findings` is."""
+    suppressed_counts: tuple[SuppressedCount, ...] = ()
+    """Exact, and with the rules that are turned off."""
+    baseline: BaselineUse | None = None
+    _strict: bool = field(default=False, compare=False, repr=False)
+    _titles: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    _files: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """What it was made from, as far as the arguments do not say."""
+    _illustration: Illustration | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def _is_all_read(self) -> bool:
+        return all((each.test, each.severity) != ("input", "error") for each in self.findings)

@@ -55,6 +55,9 @@ def test_a_finding_for_programs(cli, folder):
         "pack": "pulse",
         "ok": False,
         "counts": counts,
+        "suppressed": [],
+        "suppressed_counts": [],
+        "baseline": None,
         "passed_over": 0,
     }
     assert list(subject.pop("tests")) == [f"T{number:02}" for number in range(1, 24)]

@@ -9,15 +9,18 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 from ..audit_results import AuditReport
-from ..checking.check import findings_limit
+from ..checking.illustrating import illustrated
 from ..checking.own_rules import rule_errors, with_own_rules
 from ..checking.rulebook import load_rulebook
+from ..checking.terms import File, terms_of
 from ..datalog.engines import Engine
-from ..errors import UsageError
 from ..packs.pulse import nothing_to_check, open_corpus, stranger_to_pulse
+from ..packs.registry import DEFAULT_PACK, find_pack
+from ..policy.config import read_config
 from ..reading.inputs import Input
 from ..reading.rule_files import Paths, read_rules
 from ..storing.stored import read_stored
+from ..writing import refuse_to_overwrite
 
 if TYPE_CHECKING:
     from ..traces.sources import Traces
@@ -31,8 +34,8 @@ def audit(
     *,
     tokens: Input = (),
     rules: Paths = (),
-    db: str | os.PathLike[str] | None = None,
-    schema_path: str | os.PathLike[str] | None = None,
+    db: File = None,
+    schema_path: File = None,
     as_of: str | float | datetime | None = None,
     run_timeout: str | float | timedelta = "1h",
     partial: bool = False,
@@ -43,6 +46,10 @@ def audit(
     max_findings: int = 100,
     strict: bool = False,
     progress: Progress | None = None,
+    config: File = None,
+    baseline: File = None,
+    write_baseline: File = None,
+    illustrate: bool = False,
 ) -> AuditReport:
     """Hold traces to their manifests: T21–T23, and the runtime side of T01–T11.
 
@@ -66,16 +73,20 @@ def audit(
     from ..traces.scratch import Scratch
     from ..traces.sources import Sources
     from .options import Clock, duration_ns, time_ns
+    from .report import Reporter
     from .session import Session
     from .violations import emit, file_sink
     from .workspace import open_workspace
 
-    limit, timeout = findings_limit(max_findings), duration_ns(run_timeout)
+    setup, timeout = read_config(config, DEFAULT_PACK), duration_ns(run_timeout)
+    terms = terms_of(setup, baseline, write_baseline, max_findings, explain, strict, illustrate)
+    tokens, schema_path = setup.with_tokens(tokens), schema_path or setup.schema_path
+    manifests = manifests or (setup.loops if db is None else ())
     with ExitStack() as cleanup:
         scratch = Scratch(cleanup)
         is_empty = isinstance(traces, tuple | list) and not traces
         stored = read_stored(db, scratch if is_empty else None)
-        own = read_rules(rules, stored.rules)
+        own = read_rules([setup.rules, rules], stored.rules)
         corpus = open_corpus(tokens, schema_path, for_audit=True, named=bool(own))
         corpus.read([manifests, stored.documents])
         if manifests and not corpus.entries and not corpus.errors:
@@ -92,9 +103,13 @@ def audit(
         session = Session(sources, corpus, clock, rulebook, workspace, engine, progress)
         inputs = [*sources.files, *(entry.path for entry in corpus.entries.values())]
         inputs += [*(source.path for source in own), *([os.fspath(db)] if db else [])]
-        if path is not None and os.path.realpath(path) in map(os.path.realpath, inputs):
-            raise UsageError(f"{path} is an input, and would be overwritten by the violations")
-        report = session.report(limit, explain, strict)
+        if path is not None:
+            refuse_to_overwrite(path, inputs, "the violations")
+        reporter = Reporter(session, terms)
+        report = reporter.report()
+        if illustrate:
+            pack, timeline = find_pack(DEFAULT_PACK), reporter.timeline()
+            report = illustrated(report, session.model, rulebook, pack, own, timeline)
         if sink is not None:
             emit(session.violations(), sink)
         return report

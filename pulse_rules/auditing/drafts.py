@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ..checking.rulebook import FindingKind, Rulebook
+from ..checking.views import number_of
 from ..checking.wording import Wording, digest_of, word
 from ..datalog.model import Model
 from ..datalog.proofs import Fact, Proofs, Step
@@ -27,6 +28,10 @@ class Draft(NamedTuple):
     digest: bytes
     """The same in every audit that finds this fault, whatever the order or container of its log."""
 
+    @property
+    def fingerprint(self) -> str:
+        return self.digest[:8].hex()
+
 
 def drafts_of(
     relation: str, rulebook: Rulebook, model: Model, names: Mapping[int, str], limit: int | None
@@ -37,26 +42,21 @@ def drafts_of(
     for facts in _batches(relation, model, limit):
         proofs = Proofs(model, facts, "rule")
         steps = [proofs.steps[fact] for fact in facts]
-        events = fetch_events(model.store, (_number(fact.row[1]) for fact in facts))
-        tokens = [_number(step.bindings.get("Mention", -1)) if is_ours else -1 for step in steps]
+        events = fetch_events(model.store, (number_of(fact.row[1]) for fact in facts))
+        tokens = [number_of(step.bindings.get("Mention", -1)) if is_ours else -1 for step in steps]
         mentions = fetch_mentions(model.store, (token for token in tokens if token >= 0))
         for fact, step, token in zip(facts, steps, tokens, strict=True):
-            number = _number(fact.row[1])
+            number = number_of(fact.row[1])
             event, mention = events[number], mentions.get(token)
             subject, *head = (variable.name for variable in variables_of(step.rule.head.terms))
             numbered = {*head[:1], *["Mention"] * is_ours}
-            values = {**step.bindings, subject: names[_number(fact.row[0])]}
+            values = {**step.bindings, subject: names[number_of(fact.row[0])]}
             particulars = [values[name] for name in head if name not in numbered]
             digest = digest_of(kind.rule, _identity(event), mention and mention[1:], particulars)
             twins[digest] += 1
             digest = digest_of(digest, twins[digest])
             wording = _tidied(word(step.rule, values, numbered), event)
             yield Draft(fact, kind, step, wording, number, event, mention, digest)
-
-
-def _number(value: Value) -> int:
-    assert isinstance(value, int)
-    return value
 
 
 def _batches(relation: str, model: Model, limit: int | None) -> Iterator[Sequence[Fact]]:

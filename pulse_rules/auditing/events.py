@@ -22,7 +22,7 @@ SELECT mention, event, if(is_emitted, 'emitted', 'consumed'), (mention - event) 
 FROM mention SEMI JOIN {_WANTED} ON mention = wanted
 """
 _RUNS = f"""
-SELECT goal, list(phase_id ORDER BY position)
+SELECT goal, list(phase_id ORDER BY position), list(event ORDER BY position)
 FROM (
     SELECT
         event AS goal, trace,
@@ -64,9 +64,9 @@ def fetch_mentions(store: Store, numbers: Iterable[int]) -> dict[int, Mention]:
     return {number: Mention(*rest) for number, *rest in _fetch(store, _MENTIONS, numbers)}
 
 
-def fetch_runs(store: Store, events: Iterable[int]) -> dict[int, list[str]]:
-    """The phases of each event's trace, up to and including its own."""
-    return dict(_fetch(store, _RUNS, events))
+def fetch_runs(store: Store, events: Iterable[int]) -> dict[int, tuple[list[str], list[int]]]:
+    """The phases of each event's trace, up to and including its own; and their events."""
+    return {goal: (phases, numbers) for goal, phases, numbers in _fetch(store, _RUNS, events)}
 
 
 def _fetch(store: Store, query: str, numbers: Iterable[int]) -> list[Any]:

@@ -1,10 +1,12 @@
 """Places drafts in their files, with the events that led to each and, if asked, its derivation."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from ..checking.derivations import derivation_of
 from ..checking.natural import OWN, is_presentation
 from ..checking.rulebook import finding_annotation
+from ..checking.views import number_of
 from ..datalog.model import Model
 from ..datalog.proofs import Fact, Proofs, written_atoms
 from ..results import Finding, Location, Related
@@ -14,8 +16,12 @@ from .views import EventView
 
 
 class Placer:
-    def __init__(self, drafts: Sequence[Draft], model: Model, explain: bool) -> None:
-        self._drafts, self._model = drafts, model
+    def __init__(
+        self, drafts: Sequence[Draft], model: Model, explain: bool = False, place_runs: bool = False
+    ) -> None:
+        self._drafts, self._runs = drafts, fetch_runs(model.store, (d.number for d in drafts))
+        self.events = {event for _, run in self._runs.values() for event in run if place_runs}
+        """Those that the view must be able to place, beyond the events of `facts`."""
         self._proofs = Proofs(model, (draft.fact for draft in drafts), "all") if explain else None
         # A natural fact has no place of its own, so it is followed to the one that it respells.
         labelled = [fact for draft in drafts for _, fact in _labelled(draft)]
@@ -28,11 +34,12 @@ class Placer:
         """All that `findings` will ask its view about."""
 
     def findings(self, view: EventView) -> Iterator[Finding]:
-        runs = fetch_runs(self._model.store, (draft.number for draft in self._drafts))
+        place_of = cache(lambda event: view.places.locate(event, ["phase_id"]))
         for draft in self._drafts:
             location = _location_of(draft, view)
             witness = dict(draft.wording.witness)
-            if (run := runs.get(draft.number)) and draft.event.position:
+            run, events = self._runs.get(draft.number, ([], []))
+            if run and draft.event.position:
                 witness |= {"run": run, "position": draft.event.position}
             labelled = (
                 (label, view.locate(self._anchors.anchor(fact)[0]))
@@ -46,13 +53,15 @@ class Placer:
                 subject=view.subject(draft.fact.row[0]).id,
                 message=draft.wording.message,
                 help=draft.wording.help,
-                fingerprint=draft.digest[:8].hex(),
+                fingerprint=draft.fingerprint,
                 location=location,
                 witness=witness,
                 related=tuple(
                     Related(label, at) for label, at in labelled if at and at != location
                 ),
                 derivation=derivation_of(draft.fact, proofs, view) if proofs else None,
+                _document=number_of(draft.fact.row[0]),
+                _run_places=tuple(map(place_of, events)) if self.events else (),
             )
 
 

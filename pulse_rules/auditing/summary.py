@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..audit_results import AuditedLoop, Deviation, EventCounts, OpenItem, TraceCounts
 from ..checking.rulebook import PLACEHOLDER, FindingKind
@@ -24,21 +24,36 @@ FROM activity_row
 """
 
 
+class Standing(NamedTuple):
+    """The findings of one relation about events, less those that are suppressed."""
+
+    relation: str
+    kind: FindingKind
+    table: str
+
+
 class Summary:
     """Works in two steps, like Placer: `events` are those whose places the rest needs."""
 
-    def __init__(self, model: Model, kinds: Mapping[str, FindingKind], limit: int | None) -> None:
+    def __init__(
+        self,
+        model: Model,
+        standing: Iterable[Standing],
+        other_counts: Mapping[int, Counter[str]],
+        limit: int | None,
+    ) -> None:
+        """`other_counts` has each subject's findings that are not about events."""
         self._model = model
-        self._counts: dict[int, Counter[str]] = defaultdict(Counter)
+        self._counts = defaultdict(Counter, other_counts)
         self._groups: list[tuple[FindingKind, int, str, int, int]] = []
-        for relation, kind in sorted(kinds.items()):
-            if model.size(relation):
-                for subject, count in self._grouped(relation, ["#1"], "count(*)"):
-                    self._counts[subject][kind.rule] += count
-                if kind.is_about_event:
-                    self._add_groups(relation, kind, limit)
-        open_columns = ["subject", "test", "reason", "about"]
-        self._open = sorted(self._grouped("open", open_columns, "count(*), min(event)"))
+        for each in sorted(standing):
+            for subject, count in self._grouped(each.table, ["#1"], "count(*)"):
+                self._counts[subject][each.kind.rule] += count
+            self._add_groups(each, limit)
+        self._open = []
+        if model.size("open"):
+            keys = ["subject", "test", "reason", "about"]
+            self._open = sorted(self._grouped(model.table("open"), keys, "count(*), min(event)"))
         self.events = {row[-1] for row in (*self._groups, *self._open)}
 
     def traces(self) -> TraceCounts:
@@ -81,7 +96,7 @@ class Summary:
                 has_manifest=number not in strays,
                 events=events.get(number, 0),
                 traces=_trace_counts(tallies[number]),
-                counts=dict(self._counts[number]),
+                counts=dict(sorted((+self._counts[number]).items())),
                 pending=tuple(
                     OpenItem(test, reason, about, count, places.locate(first))
                     for test, reason, about, count, first in open_items[number]
@@ -93,23 +108,22 @@ class Summary:
             if subject.kind == "loop"
         ]
 
-    def _add_groups(self, relation: str, kind: FindingKind, limit: int | None) -> None:
+    def _add_groups(self, standing: Standing, limit: int | None) -> None:
+        relation, kind, table = standing
         head = self._model.program.rules_for(relation)[0].head.terms
         variables = PLACEHOLDER.findall(kind.group)
         keys = ["#1", *(f"#{head.index(Variable(name)) + 1}" for name in variables)]
         ordering = "ORDER BY size DESC, first" + (f" LIMIT {limit}" if limit else "")
         totals = "count(*) AS size, min(#2) AS first"
-        for subject, *values, count, first in self._grouped(relation, keys, totals, ordering):
+        for subject, *values, count, first in self._grouped(table, keys, totals, ordering):
             # The phase of a signal may be unknown, and then so is the end of "X from PHASE".
             pattern = fill(kind.group, dict(zip(variables, values, strict=True)))
             pattern = pattern.removesuffix(" from ").removesuffix(" at ")
             self._groups.append((kind, subject, pattern, count, first))
 
-    def _grouped(self, relation: str, keys: list[str], totals: str, rest: str = "") -> list[Any]:
-        if not self._model.size(relation):
-            return []
+    def _grouped(self, table: str, keys: list[str], totals: str, rest: str = "") -> list[Any]:
         columns = ", ".join(key if key.startswith("#") else quote(key) for key in keys)
-        query = f"SELECT {columns}, {totals} FROM {self._model.table(relation)} GROUP BY ALL"
+        query = f"SELECT {columns}, {totals} FROM {table} GROUP BY ALL"
         return self._model.store.run(f"FROM ({query}) {rest}")
 
 

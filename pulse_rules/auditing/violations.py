@@ -1,15 +1,15 @@
 """Violations as SessionFidelityViolation CloudEvents, in os-pulse's spelling."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeAlias
 from urllib.parse import quote
-from uuid import UUID, uuid4
+from uuid import UUID
 
 import orjson
 
 from ..tokens.spelling import event_type
+from ..writing import whole_file
 from .drafts import Draft
 from .options import rfc3339
 
@@ -51,19 +51,6 @@ def _as_cloudevent(draft: Draft) -> CloudEvent:
 
 @contextmanager
 def file_sink(path: str) -> Iterator[Sink]:
-    """Writes JSON Lines. A file appears whole or not at all; a pipe is simply written to."""
-    is_replaced = os.path.isfile(path) or not os.path.exists(path)
-    target = os.path.realpath(path)
-    written = f"{target}.{uuid4().hex[:8]}.tmp" if is_replaced else path
-    try:
-        try:
-            file = open(written, "xb" if is_replaced else "wb")  # noqa: SIM115
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, path) from None
-        with file:
-            yield lambda event: file.write(orjson.dumps(event, option=orjson.OPT_APPEND_NEWLINE))
-        if is_replaced:
-            os.replace(written, target)
-    finally:
-        if is_replaced and os.path.exists(written):
-            os.unlink(written)
+    """Writes JSON Lines."""
+    with whole_file(path) as file:
+        yield lambda event: file.write(orjson.dumps(event, option=orjson.OPT_APPEND_NEWLINE))

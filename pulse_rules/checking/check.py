@@ -1,9 +1,8 @@
 """`check`: from paths or dicts to a report."""
 
 import gc
-import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from functools import partial
@@ -18,32 +17,41 @@ from ..datalog.syntax import Row
 from ..errors import InputError, UsageError
 from ..lowering.evidence import Evidence
 from ..packs.pack import Given, Options, Pack
-from ..packs.registry import DEFAULT_PACK, find_pack
+from ..packs.registry import find_pack
+from ..policy.config import read_config
 from ..reading.inputs import Input
 from ..reading.rule_files import Paths, read_rules
-from ..results import Finding, Report
+from ..results import Finding, Report, Suppression
 from ..storing.stored import read_stored
-from .findings import build_findings, input_findings
+from .findings import build_findings, fingerprint_of
+from .illustrating import illustrated
 from .own_rules import own_kinds, rule_errors, with_own_rules
 from .rulebook import FindingKind, Rulebook, load_rulebook
+from .sieve import Candidate, Sieve, candidate_of
 from .subjects import SUBJECT_RELATIONS, collect_subjects, with_conclusions
+from .terms import File, Terms, terms_of
+from .views import View, number_of
 
 
 @rule_errors()
 def check(
     *sources: Input,
-    pack: str | Pack = DEFAULT_PACK,
+    pack: str | Pack | None = None,
     options: Options = None,
     manifests: Input = (),
     tokens: Input = (),
     rules: Paths = (),
-    db: str | os.PathLike[str] | None = None,
-    schema_path: str | os.PathLike[str] | None = None,
+    db: File = None,
+    schema_path: File = None,
     engine: Engine = "duckdb",
     explain: bool = False,
     max_findings: int = 100,
     strict: bool = False,
     jobs: int = 1,
+    config: File = None,
+    baseline: File = None,
+    write_baseline: File = None,
+    illustrate: bool = False,
 ) -> Report:
     """Check loop manifests and choreographies, together, against T01–T20 and the lints.
 
@@ -62,23 +70,38 @@ def check(
         max_findings: how many findings of each rule to build; 0 builds all.
         strict: make warnings count against `Report.ok`.
         jobs: how many processes may read a set of thousands of files. They are forked, on Linux.
+        config: a configuration file. Unlike the command, this looks for none by itself.
+        baseline: a file of accepted findings, which are reported as suppressed.
+        write_baseline: accept today's findings, in this file.
+        illustrate: gather what `render` draws in HTML, and the rules' descriptions for SARIF.
 
     Raises:
         UsageError: if there is nothing to check.
-        InputError: if `schema_path` or a rule cannot be used. Any other fault is a finding.
+        InputError: if a rule, or a file that an option names, cannot be used. Any other fault is
+            a finding.
     """
-    limit, chosen = findings_limit(max_findings), find_pack(pack)
-    flags: dict[str, Any] = {"manifests": manifests, "tokens": tokens, "schema_path": schema_path}
-    settled = chosen.settle(options, db=db, **flags)
+    setup = read_config(config, pack.name if isinstance(pack, Pack) else pack)
+    terms = terms_of(setup, baseline, write_baseline, max_findings, explain, strict, illustrate)
+    chosen = find_pack(pack or setup.pack)
+    if db is None:
+        context = setup.loops if sources and "manifests" in chosen.flags else setup.manifests
+        sources, manifests = sources or setup.paths, manifests or context
+    flags: dict[str, Any] = {
+        "manifests": manifests,
+        "tokens": setup.with_tokens(tokens),
+        "schema_path": schema_path or setup.schema_path,
+    }
+    settled = chosen.settle({**setup.options, **(options or {})}, db=db, **flags)
     with _collector_paused():
         stored = read_stored(db)
-        own = read_rules(rules, stored.rules)
+        own = read_rules([setup.rules, rules], stored.rules)
         warm_up = partial(_warm_up, chosen)
         given = Given(sources, settled, bool(own), jobs, warm_up, stored=stored.documents, **flags)
         evidence = chosen.gather(given)
         rulebook = with_own_rules(load_rulebook(chosen), own)
         with closing(model_of(rulebook, evidence, engine)) as model:
-            return _build_report(chosen, rulebook, model, evidence, limit, explain, strict)
+            report = _Reporter(chosen, rulebook, model, evidence, terms).report()
+            return illustrated(report, model, rulebook, chosen, own) if illustrate else report
 
 
 def model_of(rulebook: Rulebook, evidence: Evidence, engine: Engine) -> Model:
@@ -93,39 +116,65 @@ def model_of(rulebook: Rulebook, evidence: Evidence, engine: Engine) -> Model:
     return evaluate(rulebook.program, evidence.facts, engine)
 
 
-def _build_report(
-    pack: Pack,
-    rulebook: Rulebook,
-    model: Model,
-    evidence: Evidence,
-    limit: int | None,
-    explain: bool,
-    strict: bool,
-) -> Report:
-    kinds = {**rulebook.kinds, **own_kinds(rulebook, model, "choreographies")}
-    only = evidence.reported
-    model.prepare([*SUBJECT_RELATIONS, *kinds])
-    counts = count_findings(kinds if only is None else {}, model, evidence.errors)
-    with ThreadPoolExecutor(1) as beside:
-        collected = beside.submit(collect_subjects, model, evidence)
-        facts = []
-        for name, kind in kinds.items():
-            rows = model.rows(name, limit if only is None else None)
-            if only is not None:
-                rows = [row for row in rows if _concerns(row, kind, only)]
-                counts[kind.rule] += len(rows)
-            facts += [Fact(name, row) for row in rows[:limit]]
-        findings = build_findings(facts, rulebook, model, evidence, explain)
-    findings = sorted([*findings, *input_findings(evidence.errors, limit)], key=pack.order)
-    subjects = {n: s for n, s in collected.result().items() if only is None or n in only}
-    return Report(
-        ok=is_ok(findings, strict),
-        subjects=tuple(with_conclusions(subjects, pack, model, findings)),
-        counts=dict(sorted((+counts).items())),
-        findings=tuple(findings),
-        passed_over=evidence.passed_over,
-        pack=pack.name,
-    )
+class _Reporter:
+    def __init__(
+        self, pack: Pack, rulebook: Rulebook, model: Model, evidence: Evidence, terms: Terms
+    ) -> None:
+        self._pack, self._rulebook, self._model, self._evidence = pack, rulebook, model, evidence
+        self._sieve, self._explain = Sieve("check", rulebook, terms), terms.explain
+        self._counts = Counter[str](error.rule for error in evidence.errors)
+
+    def report(self) -> Report:
+        model, evidence, sieve, only = self._model, self._evidence, self._sieve, self._only
+        kinds = {**self._rulebook.kinds, **own_kinds(self._rulebook, model, "choreographies")}
+        model.prepare([*SUBJECT_RELATIONS, *kinds])
+        shown = dict(pair for name, kind in kinds.items() for pair in self._shown(name, kind))
+        with ThreadPoolExecutor(1) as beside:
+            collected = beside.submit(collect_subjects, model, evidence, {}, sieve.rule_on(model))
+            built = self._build(list(shown), self._explain)
+        findings = [*map(sieve.dressed, built, shown.values()), *sieve.sift_errors(evidence.errors)]
+        findings.sort(key=self._pack.order)
+        subjects = {n: s for n, s in collected.result().items() if only is None or n in only}
+        files = [subject.path for subject in subjects.values()]
+        return Report(
+            subjects=tuple(with_conclusions(subjects, self._pack, model, findings)),
+            passed_over=evidence.passed_over,
+            pack=self._pack.name,
+            **sieve.finish(findings, self._counts, files, evidence, self._pack.order),
+        )
+
+    @property
+    def _only(self) -> Set[int] | None:
+        return self._evidence.reported
+
+    def _shown(self, relation: str, kind: FindingKind) -> list[tuple[Fact, Suppression | None]]:
+        if self._only is None:
+            rows = self._model.rows(relation, self._sieve.rows_wanted)
+            self._counts[kind.rule] += self._model.size(relation)
+        else:
+            rows = [row for row in self._model.rows(relation) if _concerns(row, kind, self._only)]
+            self._counts[kind.rule] += len(rows)
+        facts = [Fact(relation, row) for row in rows]
+        return self._sieve.shown(facts, self._sieve.sift(kind, self._candidates(kind, facts)))
+
+    def _candidates(self, kind: FindingKind, facts: Sequence[Fact]) -> list[Candidate]:
+        """A finding is worded and placed only if its fate may turn on that."""
+        if facts and self._sieve.needs_places(kind):
+            return [candidate_of(each, self._path_of) for each in self._build(facts, False)]
+        numbers = [number_of(fact.row[0]) for fact in facts]
+        if not (facts and self._sieve.is_choosy(kind)):
+            return [Candidate(number, ()) for number in numbers]
+        view = View(self._model.program, self._evidence)
+        return [
+            Candidate(number, (self._path_of(number),), fingerprint_of(fact, self._rulebook, view))
+            for number, fact in zip(numbers, facts, strict=True)
+        ]
+
+    def _build(self, facts: Sequence[Fact], explain: bool) -> list[Finding]:
+        return build_findings(facts, self._rulebook, self._model, self._evidence, explain)
+
+    def _path_of(self, number: int) -> str:
+        return self._evidence.entries[number].path
 
 
 def _concerns(row: Row, kind: FindingKind, documents: Set[int]) -> bool:
@@ -140,16 +189,6 @@ def count_findings(
     for name, kind in kinds.items():
         counts[kind.rule] += model.size(name)
     return +counts
-
-
-def is_ok(findings: Iterable[Finding], strict: bool) -> bool:
-    return not any(strict or finding.severity == "error" for finding in findings)
-
-
-def findings_limit(max_findings: int) -> int | None:
-    if max_findings < 0:
-        raise UsageError("max_findings cannot be negative; 0 means all")
-    return max_findings or None
 
 
 def _warm_up(pack: Pack) -> None:

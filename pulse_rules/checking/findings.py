@@ -5,14 +5,13 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 
 from ..datalog.model import Model
 from ..datalog.proofs import Fact, Proofs, written_atoms
-from ..datalog.syntax import variables_of
 from ..errors import InputError
 from ..lowering.evidence import Evidence
-from ..results import Finding, Related
+from ..results import Finding, Location, Related
 from .derivations import derivation_of
 from .own_rules import own_kinds
 from .rulebook import Rulebook, trail_variable
-from .views import View, ViewOf
+from .views import View, ViewOf, number_of
 from .wording import fingerprint, word
 
 
@@ -28,6 +27,15 @@ def build_findings(
     proofs = Proofs(model, facts, "all" if explain else "spine")
     view = view_of(proofs.premises()) if view_of else View(model.program, corpus)
     return list(map(_Builder(rulebook, view, proofs, explain).build, facts))
+
+
+def fingerprint_of(fact: Fact, rulebook: Rulebook, view: View) -> str:
+    """It needs no proof, so a baseline can be matched against any number of findings."""
+    columns = rulebook.program.relations[fact.relation].columns
+    kind = rulebook.kind_of(fact.relation)
+    indexes = kind.identity or range(len(columns))
+    lasting = (view.lasting(fact.row[0], columns[i], fact.row[i]) for i in indexes)
+    return fingerprint(kind.rule, *lasting)
 
 
 def own_findings(
@@ -93,7 +101,6 @@ class _Builder:
         if name := trail_variable(step.rule):
             values[name], run = tuple(map(str, run)), []
         message, help, run_note, witness = word(step.rule, values)
-        head = [(each.name, values[each.name]) for each in variables_of(step.rule.head.terms)]
         if run:
             witness["run"] = run
 
@@ -108,14 +115,24 @@ class _Builder:
             subject=self._view.subject(fact.row[0]).id,
             message=message,
             help=help,
-            fingerprint=fingerprint(kind.rule, *self._view.lasting(fact.row[0], head)),
+            fingerprint=fingerprint_of(fact, self._rulebook, self._view),
             location=location,
             witness=witness,
             related=tuple(related),
             derivation=derivation,
             _label=label or "",
             _run_note=run_note,
+            _document=number_of(fact.row[0]),
+            _run_places=tuple(self._run_places(fact)) if run else (),
         )
+
+    def _run_places(self, fact: Fact) -> Iterator[Location | None]:
+        """In a comparison, a run may be of a manifest other than the subject."""
+        for step in reversed(list(self._proofs.trail_steps(fact))):
+            documents = (step.premise(step.rule.head).row[0], fact.row[0])
+            for phase in step.visited():
+                places = (self._view.locate_phase(each, phase) for each in documents)
+                yield next(filter(None, places), None)
 
     def _labelled(self, fact: Fact) -> Iterator[Related]:
         """The places of the labelled premises in a finding's own rule and along its run."""

@@ -116,14 +116,14 @@ def _with_findings(rulebook: Rulebook, program: Program, rules: Sequence[Rule]) 
         for rule in program.rules_for(relation.replace(OWN, _COPY)):
             check_finding(rule, program)
 
-    ours = {"input", *(kind.test for kind in rulebook.kinds.values())} - {"lint"}
+    ours = {"input", "config", *(kind.test for kind in rulebook.kinds.values())} - {"lint"}
     kinds: dict[str, FindingKind] = {}
     for rule in copies:
         types = [column.type for column in program.relations[rule.head.relation].columns]
         if (test := note_kind(kinds, rule, "custom", types[1:2] == ["event"]).test) in ours:
             message = f"`{test}` is a built-in test; name another, or leave `test` out"
             raise DatalogError("declaration", rule.position, message)
-    lacking = {evidence: _possible_without(evidence, program) for evidence in _EVIDENCE}
+    lacking = {evidence: possible_without(evidence, program) for evidence in _EVIDENCE}
     needy = {name: k._replace(needs=_needs(name, program, lacking)) for name, k in kinds.items()}
     return Rulebook(program, rulebook.kinds, needy)
 
@@ -166,7 +166,8 @@ def _homeless(finding: Atom, width: int) -> Rule:
     return Rule(head, (finding._replace(terms=terms), lack))
 
 
-def _possible_without(evidence: str, program: Program) -> set[str]:
+def possible_without(evidence: str, program: Program) -> set[str]:
+    """The relations that may have facts with no traces, comparisons or choreographies."""
     inputs = (each for each in program.relations.values() if each.is_input)
     return program.possible(
         r.name for r in inputs if r.position.path != f"facts/pulse/{evidence}.dl"

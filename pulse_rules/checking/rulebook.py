@@ -22,7 +22,7 @@ SUBJECT_TYPE = "document"
 
 _SEVERITIES: tuple[Severity, ...] = ("error", "warning")
 _TEMPLATES = ("message", "help", "run")
-_OPTIONS = ("test", "witness", "group", "at", "trail", *_TEMPLATES)
+_OPTIONS = ("test", "witness", "group", "at", "trail", "identity", *_TEMPLATES)
 _EVENT = Variable("Event")
 
 
@@ -37,6 +37,8 @@ class FindingKind(NamedTuple):
     """For a finding about an event: the wording of what its like have in common."""
     needs: frozenset[str] = frozenset()
     """For a user's rule: which of traces, comparisons and choreographies it reads."""
+    identity: tuple[int, ...] = ()
+    """The columns that its fingerprint is made of, if not all."""
 
 
 class Rulebook(NamedTuple):
@@ -131,9 +133,13 @@ def note_kind(
     assert annotation is not None
     severity: Severity = "error" if annotation.name == "error" else "warning"
     test, group = annotation.options.get("test", default_test), annotation.options.get("group", "")
-    kind = FindingKind(rule.head.name.replace("_", "-"), test, severity, is_about_event, group)
+    named = [Variable(name) for name in annotation.options.get("identity", "").split()]
+    identity = tuple(index for index, term in enumerate(rule.head.terms) if term in named)
+    name = rule.head.name.replace("_", "-")
+    kind = FindingKind(name, test, severity, is_about_event, group, identity=identity)
     if kinds.setdefault(rule.head.relation, kind) != kind:
         message = f"the rules for `{rule.head.name}` must have the same test, severity and group"
+        message += ", and identity" * (kinds[rule.head.relation].identity != identity)
         raise DatalogError("declaration", annotation.position, message)
     return kind
 
@@ -183,14 +189,15 @@ def check_finding(rule: Rule, program: Program) -> None:
     for name in (
         *PLACEHOLDER.findall(options.get("group", "")),
         *options.get("at", "").split()[1:],
+        *options.get("identity", "").split(),
     ):
         if name not in head:
             raise unknown_name("variable of the head", name, head, annotation.position)
 
 
-def titles_of_tests(pack: str | Pack = DEFAULT_PACK) -> dict[str, str]:
+def titles_of_tests(rulebook: Rulebook) -> dict[str, str]:
     """Each test's title, as the rules list them."""
-    return {test: title for test, title, _ in listed(load_rulebook(pack).program, "test")}
+    return {test: title for test, title, _ in listed(rulebook.program, "test")}
 
 
 def listed(program: Program, relation: str) -> list[tuple[str, ...]]:

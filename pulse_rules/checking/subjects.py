@@ -24,12 +24,15 @@ SUBJECT_RELATIONS = ("automaton", "examined", "pending", "skipped")
 
 
 def collect_subjects(
-    model: Model, corpus: Evidence, strays: Mapping[int, Stray] | None = None
+    model: Model,
+    corpus: Evidence,
+    strays: Mapping[int, Stray] | None = None,
+    statuses: str = "verdict",
 ) -> dict[int, Subject]:
-    """By document number."""
+    """By document number. `statuses` is the relation that says how each test ended."""
     entries: Mapping[int, Entry | Stray] = {**corpus.entries, **(strays or {})}
     automata = _automata(model, corpus)
-    verdicts = _per_document(model, "verdict", entries)
+    verdicts = _per_document(model, statuses, entries)
     degraded = set(model.index("degraded").get((), ()))
     return {
         number: Subject(
@@ -41,6 +44,7 @@ def collect_subjects(
             tests=dict(_statuses(verdicts[number])),
             reasons=dict(_reasons(verdicts[number])),
             automaton=automata.get(number),
+            _number=number,
         )
         for number, entry in entries.items()
     }

@@ -1,18 +1,25 @@
 """How a model's numbers and facts look to a person: as names, and as places in files."""
 
+import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, NamedTuple, TypeAlias
 
 from ..datalog.printing import show_value
 from ..datalog.program import Program
 from ..datalog.proofs import Fact
-from ..datalog.syntax import Value
+from ..datalog.syntax import Column, Value
 from ..lowering.documents import Entry
 from ..lowering.evidence import Evidence
 from ..results import Location, full_name
 from .rulebook import SUBJECT_TYPE
 from .wording import Namer
+
+
+def number_of(value: object) -> int:
+    """Of a document, an event or the like."""
+    assert isinstance(value, int)
+    return value
 
 
 class Stray(NamedTuple):
@@ -36,8 +43,7 @@ class View:
         self.values = Namer(program, {SUBJECT_TYPE: lambda number: self.subject(number).name})
 
     def subject(self, number: object) -> Entry | Stray:
-        assert isinstance(number, int)
-        return self._strays.get(number) or self._corpus.entries[number]
+        return self._strays.get(number_of(number)) or self._corpus.entries[number_of(number)]
 
     def tell_versions_apart(self) -> None:
         """From now on, a loop of which there are several manifests is shown with its version."""
@@ -62,9 +68,16 @@ class View:
         """Where an input fact was written."""
         return self._corpus.locate(*fact) if fact.relation in self._corpus.facts else None
 
-    def lasting(self, subject: object, head: Sequence[tuple[str, Value]]) -> list[Value]:
-        """What a finding's fingerprint is made of."""
-        return [self._corpus.lasting(subject, name, value) for name, value in head]
+    def locate_phase(self, number: object, phase_id: Value) -> Location | None:
+        return self._corpus.locate_phase(number, phase_id)
+
+    def lasting(self, subject: object, column: Column, value: Value) -> Value:
+        """A value as a fingerprint has it: the same however files are laid out, or named to us."""
+        if column.type != SUBJECT_TYPE:
+            return self._corpus.lasting(subject, column.name, self.values.shown(value, column.type))
+        entry = self.subject(value)
+        is_named = entry.id and entry.kind in ("loop", "choreography")
+        return entry.name if is_named else os.path.basename(entry.name)
 
     def locate_subject(self, number: object) -> Location:
         subject = self.subject(number)

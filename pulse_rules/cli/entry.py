@@ -6,34 +6,44 @@ from collections.abc import Sequence
 import click
 
 from ..errors import PulseRulesError
-from . import check_commands, query_commands, rule_commands, serve_command
+from . import (
+    check_commands,
+    completion,
+    loop_commands,
+    query_commands,
+    rule_commands,
+    serve_command,
+)
 from .output import Exit, complain
 
 
 @click.group(
     commands=[
         *check_commands.COMMANDS,
+        *loop_commands.COMMANDS,
         *query_commands.COMMANDS,
         *rule_commands.COMMANDS,
         *serve_command.COMMANDS,
+        *completion.COMMANDS,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="pulse-rules", prog_name="pulse-rules")
-def pulse_rules() -> None:
+def commands() -> None:
     """Prove or refute that PULSE loops are sound.
 
     \b
     Exit status: 0 nothing failed, 1 something failed,
     2 wrong usage or unreadable input, 3 a fault in pulse-rules.
 
+    \b
     Example: pulse-rules check loops/
     """
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
-        status: int = pulse_rules.main(arguments, "pulse-rules", standalone_mode=False)
+        status: int = commands.main(arguments, "pulse-rules", standalone_mode=False)
         return status
     except click.Abort:
         raise KeyboardInterrupt from None

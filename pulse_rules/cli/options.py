@@ -5,6 +5,9 @@ from typing import Any, TypeVar
 
 import click
 
+from ..reporting.formats import FORMATS
+from .completion import files, packs
+
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 
@@ -16,22 +19,42 @@ def form(*choices: str) -> Callable[[_Command], _Command]:
     )
 
 
-explain = click.option("--explain", is_flag=True, help="Add each finding's derivation.")
-strict = click.option("--strict", is_flag=True, help="Fail on warnings too.")
-tokens = click.option(
-    "--tokens", multiple=True, metavar="FILE", help="A registry of vendor tokens. May be repeated."
+def together(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
+    """In the order that `--help` lists them."""
+
+    def decorate(command: _Command) -> _Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def file(name: str, help: str, **settings: Any) -> Callable[[_Command], _Command]:
+    return click.option(name, metavar="FILE", shell_complete=files, help=help, **settings)
+
+
+def paths(name: str, what: str, metavar: str = "PATH") -> Callable[[_Command], _Command]:
+    help = f"{what}. May be repeated."
+    return click.option(name, multiple=True, metavar=metavar, shell_complete=files, help=help)
+
+
+config = together(
+    file("--config", "The configuration.", show_default="the nearest"),
+    click.option("--no-config", is_flag=True, help="Use no configuration."),
 )
-rules = click.option(
-    "--rules",
-    multiple=True,
-    metavar="PATH",
-    help="A .dl file of your own rules, or a folder of them. May be repeated.",
+reporting = together(
+    form(*FORMATS),
+    file("--output", "Write the report there, and print it as text."),
+    click.option("--explain", is_flag=True, help="Add each finding's derivation."),
+    click.option("--strict", is_flag=True, help="Fail on warnings too."),
+    file("--baseline", "Fail only on the findings that this file has not accepted."),
+    file("--write-baseline", "Accept today's findings, in this file."),
+    config,
 )
-schema_path = click.option(
-    "--schema-path",
-    metavar="FILE",
-    help="A JSON Schema to use in place of the v0.2 manifest schema.",
-)
+tokens = paths("--tokens", "A registry of vendor tokens", "FILE")
+rules = paths("--rules", "A .dl file of your own rules, or a folder of them")
+schema_path = file("--schema-path", "A JSON Schema to use in place of the v0.2 manifest schema.")
 engine = click.option(
     "--engine",
     type=click.Choice(["duckdb", "pydatalog"]),
@@ -57,7 +80,11 @@ def _as_options(_context: click.Context, _option: click.Parameter, given: Sequen
 
 
 pack = click.option(
-    "--pack", default="pulse", metavar="NAME", help="The rule pack. `pulse-rules packs` lists them."
+    "--pack",
+    show_default="pulse",
+    metavar="NAME",
+    shell_complete=packs,
+    help="The rule pack. `pulse-rules packs` lists them.",
 )
 pack_options = click.option(
     "--option",
@@ -71,13 +98,11 @@ pack_options = click.option(
 
 
 def manifests(what: str) -> Callable[[_Command], _Command]:
-    return click.option(
-        "--manifests", multiple=True, metavar="PATH", help=f"{what}. May be repeated."
-    )
+    return paths("--manifests", what)
 
 
 def db(what: str) -> Callable[[_Command], _Command]:
-    return click.option("--db", metavar="FILE", help=f"{what}, from a file that `load` made.")
+    return file("--db", f"{what}, from a file that `load` made.")
 
 
 def require_input(paths: Sequence[str], options: Mapping[str, Any], name: str) -> None:

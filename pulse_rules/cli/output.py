@@ -12,6 +12,9 @@ from ..reporting.terminal import Palette, visible
 from ..results import Finding
 
 _MOST_UNREAD_SHOWN = 10
+_SHOWN_WITH_SOURCE = ("invalid-rule", "invalid-config", "invalid-baseline")
+
+_has_no_reader = False
 
 
 class Exit(IntEnum):
@@ -46,7 +49,7 @@ def show_unread(errors: Sequence[InputError]) -> None:
 
 
 def complain(error: Exception) -> None:
-    if isinstance(error, InputError) and error.rule == "invalid-rule":
+    if isinstance(error, InputError) and error.rule in _SHOWN_WITH_SOURCE:
         show_unread([error])
         return
     lines = str(error).split("\n") if isinstance(error, SqlError) else [str(error)]
@@ -59,7 +62,13 @@ def write(lines: Iterable[str]) -> None:
     write_bytes("\n".join([*lines, ""]).encode())
 
 
+def is_discarded() -> bool:
+    """Whether the reader of standard output has gone."""
+    return _has_no_reader
+
+
 def write_bytes(output: bytes) -> None:
+    global _has_no_reader
     if sys.stdout is None:
         return
     unwritten = memoryview(output)
@@ -73,3 +82,4 @@ def write_bytes(output: bytes) -> None:
         # A reader that has seen enough, such as `head`, changes no verdict.
         if not isinstance(error, BrokenPipeError):
             raise
+        _has_no_reader = True

@@ -1,7 +1,7 @@
 """The commands that ask questions of the facts."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
 from typing import Any
@@ -13,20 +13,26 @@ from ..querying.request import Gaps, Request
 from ..reporting.tables import Rows, csv_lines, json_lines, table_lines
 from ..reporting.terminal import visible
 from . import options as shared
+from .completion import files, recipes
+from .configuring import with_config, with_facts
 from .output import Exit, on_terminal, palette, show, show_unread, write, write_bytes
 
+_paths = click.argument("paths", nargs=-1, metavar="[PATH]...", shell_complete=files)
+_about_facts = shared.together(
+    shared.pack,
+    shared.pack_options,
+    shared.db("The facts"),
+    shared.tokens,
+    shared.rules,
+    shared.engine,
+    shared.config,
+)
 
-def _about_facts(command: Callable[..., Exit]) -> Callable[..., Exit]:
-    for option in (
-        shared.engine,
-        shared.rules,
-        shared.tokens,
-        shared.db("The facts"),
-        shared.pack_options,
-        shared.pack,
-    ):
-        command = option(command)
-    return command
+
+def _request(paths: Sequence[str], options: dict[str, Any]) -> Request:
+    paths = with_facts(paths, options)
+    shared.require_input(paths, options, "PATH...")
+    return Request(paths, **options)
 
 
 def _show_gaps(gaps: Gaps) -> None:
@@ -48,11 +54,17 @@ def _print_rows(form: str, columns: Sequence[str], rows: Rows) -> None:
 
 
 @click.command("sql")
-@click.argument("words", nargs=-1, metavar="[QUERY] [PATH]...")
+@click.argument("words", nargs=-1, metavar="[QUERY] [PATH]...", shell_complete=files)
 @click.option(
-    "--file", "-f", metavar="FILE", help="Read the query from there; - is standard input."
+    "--file",
+    "-f",
+    metavar="FILE",
+    shell_complete=files,
+    help="Read the query from there; - is standard input.",
 )
-@click.option("--recipe", metavar="NAME", help="Run a query of the cookbook.")
+@click.option(
+    "--recipe", metavar="NAME", shell_complete=recipes, help="Run a query of the cookbook."
+)
 @shared.form("table", "json", "csv")
 @_about_facts
 def sql_command(
@@ -70,9 +82,8 @@ def sql_command(
     from ..querying.console import Console
 
     script, paths = _script(words, file, recipe)
-    shared.require_input(paths, options, "PATH...")
     with ExitStack() as cleanup:
-        console = Console(Request(paths, **options), cleanup)
+        console = Console(_request(paths, options), cleanup)
         _show_gaps(console.gaps)
         if script is None:
             from .prompt import converse
@@ -123,24 +134,27 @@ def _not_blank(script: str) -> str:
 
 
 @click.command("load")
-@click.argument("paths", nargs=-1, metavar="[PATH]...")
-@click.option("--db", required=True, metavar="FILE", help="The database. It is made if need be.")
-@click.option("--forget", multiple=True, metavar="PATH", help="Take a stored file or folder out.")
+@_paths
+@shared.file("--db", "The database. It is made if need be.", required=True)
+@shared.paths("--forget", "Take a stored file or folder out")
 @click.option("--replace", is_flag=True, help="Forget every file that was loaded before.")
 @shared.tokens
 @shared.rules
 @shared.engine
+@shared.config
 def load_command(paths: tuple[str, ...], **options: Any) -> Exit:
     """Put manifests, choreographies and traces in a DuckDB file.
 
     A file that was loaded before replaces its earlier self, and the relations follow. With no PATH,
     they are derived again from what is stored.
 
+    \b
     Example: pulse-rules load loops/ logs/ --db facts.duckdb
     """
     from ..querying.load import load
     from ..reporting.query_text import loaded_lines
 
+    with_config(options)
     loaded = load(*paths, **options)
     show(loaded.findings)
     _show_gaps(Gaps(refused=loaded.refused))
@@ -151,7 +165,7 @@ def load_command(paths: tuple[str, ...], **options: Any) -> Exit:
 
 @click.command("query")
 @click.argument("goal")
-@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@_paths
 @shared.form("table", "json", "csv")
 @_about_facts
 def query_command(goal: str, paths: tuple[str, ...], form: str, **options: Any) -> Exit:
@@ -159,13 +173,13 @@ def query_command(goal: str, paths: tuple[str, ...], form: str, **options: Any) 
 
     GOAL is the body of a rule. An atom may leave out its version, to mean any.
 
+    \b
     Example: pulse-rules query 'phase(Loop, Phase, "act"), !timeout(Loop, Phase, _)' loops/
     """
     from ..querying.goals import answers
     from ..querying.inquiry import open_inquiry
 
-    shared.require_input(paths, options, "PATH...")
-    with open_inquiry(Request(paths, **options)) as (inquiry, gaps):
+    with open_inquiry(_request(paths, options)) as (inquiry, gaps):
         _show_gaps(gaps)
         columns, rows = answers(inquiry, goal)
     _print_rows(form, *((columns, rows) if columns else (["holds"], [[bool(rows)]])))
@@ -174,7 +188,7 @@ def query_command(goal: str, paths: tuple[str, ...], form: str, **options: Any) 
 
 @click.command("why")
 @click.argument("fact")
-@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@_paths
 @shared.form("text", "json")
 @_about_facts
 def why_command(**arguments: Any) -> Exit:
@@ -182,6 +196,7 @@ def why_command(**arguments: Any) -> Exit:
 
     FACT is a goal, as for `query`. If it does not hold, this shows why not, and the status is 1.
 
+    \b
     Example: pulse-rules why 'reachable("acme.triage", "assign")' loops/
     """
     return _explain(True, **arguments)
@@ -189,7 +204,7 @@ def why_command(**arguments: Any) -> Exit:
 
 @click.command("why-not")
 @click.argument("fact")
-@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@_paths
 @shared.form("text", "json")
 @_about_facts
 def why_not_command(**arguments: Any) -> Exit:
@@ -197,6 +212,7 @@ def why_not_command(**arguments: Any) -> Exit:
 
     FACT is a goal, as for `query`. If it does hold, this shows why, and the status is 1.
 
+    \b
     Example: pulse-rules why-not 'reachable("acme.triage", "archive")' loops/
     """
     return _explain(False, **arguments)
@@ -208,8 +224,7 @@ def _explain(expected: bool, fact: str, paths: tuple[str, ...], form: str, **opt
     from ..reporting.derivation_text import explanation_lines
     from ..reporting.json_report import dumps, explanation_as_json
 
-    shared.require_input(paths, options, "PATH...")
-    with open_inquiry(Request(paths, **options)) as (inquiry, gaps):
+    with open_inquiry(_request(paths, options)) as (inquiry, gaps):
         _show_gaps(gaps)
         explanation = explain(inquiry, fact)
     if form == "json":

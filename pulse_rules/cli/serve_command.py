@@ -14,11 +14,10 @@ _SDK_MAJOR_VERSION = "2"
 
 
 @click.command("serve")
-@click.option(
+@shared.file(
     "--db",
+    "os-pulse's SQLite file. It is made if it is missing; :memory: keeps nothing.",
     default="~/.os-pulse/manifests.db",
-    metavar="FILE",
-    help="os-pulse's SQLite file. It is made if it is missing; :memory: keeps nothing.",
 )
 @click.option(
     "--transport",
@@ -45,12 +44,7 @@ _SDK_MAJOR_VERSION = "2"
     default="info",
     help="How much to write to standard error.",
 )
-@click.option(
-    "--choreographies",
-    multiple=True,
-    metavar="PATH",
-    help="Choreographies to hold the registered loops to. May be repeated.",
-)
+@shared.paths("--choreographies", "Choreographies to hold the registered loops to")
 @click.option(
     "--query-timeout",
     "query_seconds",
@@ -69,6 +63,7 @@ def serve_command(
 ) -> Exit:
     """Serve the registry, the signals and every check over MCP, in place of os-pulse.
 
+    \b
     Example: pulse-rules serve --db ~/.os-pulse/manifests.db
     """
     _require_sdk()

@@ -4,15 +4,18 @@ import os
 from collections.abc import Sequence
 from contextlib import closing
 
-from ..checking.check import findings_limit
 from ..checking.findings import graph_faults
+from ..checking.illustrating import illustrated
 from ..checking.own_rules import rule_errors, with_own_rules
 from ..checking.rulebook import load_rulebook
+from ..checking.terms import File, Terms, terms_of
 from ..compat_results import CompatReport
 from ..datalog.engines import Engine, evaluate
 from ..errors import ManifestError, UsageError
 from ..lowering.corpus import Corpus
 from ..packs.pulse import open_corpus
+from ..packs.registry import DEFAULT_PACK, find_pack
+from ..policy.config import Config, read_config
 from ..reading.inputs import Input
 from ..reading.rule_files import Paths, read_rules
 from ..reading.source import Source
@@ -30,12 +33,16 @@ def compat(
     tokens: Input = (),
     old_tokens: Input = (),
     rules: Paths = (),
-    db: str | os.PathLike[str] | None = None,
-    schema_path: str | os.PathLike[str] | None = None,
+    db: File = None,
+    schema_path: File = None,
     engine: Engine = "duckdb",
     explain: bool = False,
     max_findings: int = 100,
     strict: bool = False,
+    config: File = None,
+    baseline: File = None,
+    write_baseline: File = None,
+    illustrate: bool = False,
 ) -> CompatReport:
     """Decide whether `new` can safely replace `old`. The report has one subject.
 
@@ -52,9 +59,11 @@ def compat(
         UsageError: if a side is not exactly one loop, or the two have different ids.
         ManifestError: if either fails T01 or T13.
     """
-    corpus, others, own = _start(manifests, tokens, rules, db, schema_path)
+    setup = read_config(config, DEFAULT_PACK)
+    terms = terms_of(setup, baseline, write_baseline, max_findings, explain, strict, illustrate)
+    corpus, others, own = _start(setup, manifests, tokens, rules, db, schema_path)
     sides = named_sides(corpus, old, new, others, old_tokens)
-    return _compare(sides, engine, explain, max_findings, strict, own, needs_graphs=True)
+    return _compare(sides, engine, terms, own, needs_graphs=True)
 
 
 @rule_errors()
@@ -65,12 +74,16 @@ def compat_against(
     tokens: Input = (),
     old_tokens: Input = (),
     rules: Paths = (),
-    db: str | os.PathLike[str] | None = None,
-    schema_path: str | os.PathLike[str] | None = None,
+    db: File = None,
+    schema_path: File = None,
     engine: Engine = "duckdb",
     explain: bool = False,
     max_findings: int = 100,
     strict: bool = False,
+    config: File = None,
+    baseline: File = None,
+    write_baseline: File = None,
+    illustrate: bool = False,
 ) -> CompatReport:
     """Compare each loop under `paths` with its earlier self, at the git commit `ref`.
 
@@ -82,41 +95,41 @@ def compat_against(
     """
     from .history import sides_in_git
 
-    if not paths:
+    setup = read_config(config, DEFAULT_PACK)
+    terms = terms_of(setup, baseline, write_baseline, max_findings, explain, strict, illustrate)
+    if not (paths := paths or setup.paths):
         raise UsageError("nothing to compare: give the files or folders that hold the loops")
-    corpus, others, own = _start(manifests, tokens, rules, db, schema_path)
+    corpus, others, own = _start(setup, manifests, tokens, rules, db, schema_path)
     sides = sides_in_git(corpus, ref, [os.fspath(p) for p in paths], others, old_tokens)
-    return _compare(sides, engine, explain, max_findings, strict, own, needs_graphs=False)
+    return _compare(sides, engine, terms, own, needs_graphs=False)
 
 
 def _start(
+    setup: Config,
     manifests: Input,
     tokens: Input,
     rules: Paths,
-    db: str | os.PathLike[str] | None,
-    schema_path: str | os.PathLike[str] | None,
+    db: File,
+    schema_path: File,
 ) -> tuple[Corpus, Input, list[Source]]:
     """An empty corpus, the loops around the comparison, and the user's rules."""
     stored = read_stored(db)
-    own = read_rules(rules, stored.rules)
-    others = manifests if db is None else [manifests, stored.documents]
-    return open_corpus(tokens, schema_path, named=bool(own)), others, own
+    own = read_rules([setup.rules, rules], stored.rules)
+    others = (manifests or setup.loops) if db is None else [manifests, stored.documents]
+    schema_path = schema_path or setup.schema_path
+    return open_corpus(setup.with_tokens(tokens), schema_path, named=bool(own)), others, own
 
 
 def _compare(
-    sides: Sides,
-    engine: Engine,
-    explain: bool,
-    most: int,
-    strict: bool,
-    own: Sequence[Source] = (),
-    *,
-    needs_graphs: bool,
+    sides: Sides, engine: Engine, terms: Terms, own: Sequence[Source] = (), *, needs_graphs: bool
 ) -> CompatReport:
-    limit, rulebook = findings_limit(most), with_own_rules(load_rulebook(), own)
+    rulebook = with_own_rules(load_rulebook(), own)
     with closing(evaluate(rulebook.program, sides.lower(), engine)) as model:
         wanted = {*sides.later, *(sides.earlier if needs_graphs else ())}
         faults = graph_faults(wanted, rulebook, model, sides.corpus)
         if faults and needs_graphs:
             raise ManifestError(tuple(faults))
-        return build_report(sides, rulebook, model, faults, limit, explain, strict)
+        report = build_report(sides, rulebook, model, faults, terms)
+        if terms.illustrate:
+            return illustrated(report, model, rulebook, find_pack(DEFAULT_PACK), own)
+        return report

@@ -1,16 +1,19 @@
 """Reads a comparison's verdicts, changes and dependants out of the model."""
 
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..checking.check import count_findings, is_ok
+from ..checking.check import count_findings
 from ..checking.findings import build_findings, input_findings
 from ..checking.own_rules import own_kinds
 from ..checking.rulebook import Rulebook
+from ..checking.sieve import Sieve
 from ..checking.subjects import collect_subjects
+from ..checking.terms import Terms
+from ..checking.wording import fingerprint
 from ..compat_results import Change, ComparedLoop, CompatReport, Dependant
 from ..datalog.model import Model
 from ..datalog.proofs import Fact
@@ -27,40 +30,43 @@ _PER_SUBJECT = (
 
 
 def build_report(
-    sides: Sides,
-    rulebook: Rulebook,
-    model: Model,
-    faults: Sequence[Finding],
-    limit: int | None,
-    explain: bool,
-    strict: bool,
+    sides: Sides, rulebook: Rulebook, model: Model, faults: Sequence[Finding], terms: Terms
 ) -> CompatReport:
     """`faults` are the findings of the new manifests that have no graph."""
-    corpus = sides.corpus
+    corpus, sieve, explain = sides.corpus, Sieve("compat", rulebook, terms), terms.explain
     facets = [str(name) for name, _ in sorted(model.rows("facet"), key=lambda row: row[1])]
     kinds = {n: kind for n, kind in rulebook.kinds.items() if kind.test in facets or n in _WARNINGS}
     model.prepare([*kinds, *_PER_SUBJECT])
-    facts = [Fact(name, row) for name in kinds for row in model.rows(name, limit)]
+    facts = [Fact(name, row) for name in kinds for row in model.rows(name, sieve.rows_wanted)]
     counts = count_findings(kinds, model, [*corpus.errors, *sides.old_errors])
+    counts.update(fault.rule for fault in faults)
     later = set(sides.later)
     for name, kind in own_kinds(rulebook, model, "comparisons", "choreographies").items():
         rows = [row for row in model.rows(name) if row[0] in later]
         counts[kind.rule] += len(rows)
-        facts += [Fact(name, row) for row in rows[:limit]]
+        facts += [Fact(name, row) for row in rows[: sieve.rows_wanted]]
+    built = build_findings(facts, rulebook, model, corpus, explain)
+    breaks = (_exactly(each) if each.test in facets else each for each in built)
+    of_the_past = input_findings(sides.old_errors, terms.limit)
     findings = [
-        *faults,
-        *build_findings(facts, rulebook, model, corpus, explain),
-        *input_findings(corpus.errors, limit),
-        *(replace(each, severity="warning") for each in input_findings(sides.old_errors, limit)),
+        *sieve.sift_findings([*faults, *breaks], lambda number: corpus.entries[number].path),
+        *sieve.sift_errors(corpus.errors),
+        *(replace(each, severity="warning") for each in of_the_past),
     ]
-    loops = _Loops(sides, model, facets, _dependants(rulebook, model, corpus, explain))
+    subjects = collect_subjects(model, corpus, statuses=sieve.rule_on(model))
+    loops = _Loops(sides, model, subjects, facets, _dependants(rulebook, model, corpus, explain))
+    files = [corpus.entries[number].path for number in sides.later]
     return CompatReport(
-        ok=is_ok(findings, strict),
         subjects=tuple(loops),
-        counts=dict(sorted((counts + Counter(fault.rule for fault in faults)).items())),
-        findings=tuple(sorted(findings, key=reading_order)),
         passed_over=corpus.passed_over,
+        **sieve.finish(findings, counts, files, corpus, reading_order),
     )
+
+
+def _exactly(finding: Finding) -> Finding:
+    """To approve one change of a field is not to approve another."""
+    change = json.dumps([finding.witness.get(side) for side in ("old", "new")], sort_keys=True)
+    return replace(finding, fingerprint=fingerprint(finding.fingerprint, change))
 
 
 def _dependants(
@@ -88,11 +94,12 @@ class _Loops:
         self,
         sides: Sides,
         model: Model,
+        subjects: Mapping[int, Subject],
         facets: Sequence[str],
         dependants: Mapping[int, Sequence[Dependant]],
     ) -> None:
         self._sides, self._facets, self._dependants = sides, facets, dependants
-        self._subjects = collect_subjects(model, sides.corpus)
+        self._subjects = subjects
         self._rows: dict[tuple[str, Any], list[list[Any]]] = defaultdict(list)
         for relation in _PER_SUBJECT:
             for number, *rest in model.rows(relation):

@@ -44,6 +44,10 @@ class Step(NamedTuple):
     def premise(self, atom: Atom) -> Fact:
         return Fact(atom.relation, instantiate(atom, self.bindings))
 
+    def visited(self) -> list[Value]:
+        """What it adds to a trail."""
+        return [self.bindings[name] for name in _visits(self.rule)]
+
 
 class Proofs:
     """Proofs that share their steps. An input fact has no step."""
@@ -85,7 +89,7 @@ class Proofs:
 
     def trail(self, fact: Fact) -> list[Value]:
         steps = reversed(list(self.trail_steps(fact)))
-        return [step.bindings[name] for step in steps for name in _visits(step.rule)]
+        return [value for step in steps for value in step.visited()]
 
     def anchor(self, fact: Fact) -> tuple[Fact, str | None]:
         """Where first premises lead from a fact, and the first label on the way."""

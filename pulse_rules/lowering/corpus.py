@@ -1,9 +1,11 @@
 """Reads, validates and lowers a whole set of documents into one set of facts."""
 
+import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
-from ..datalog.syntax import Row
+from ..datalog.syntax import Row, Value
 from ..reading.inputs import Finder, Input, Target
 from ..reading.source import Origin, locate
 from ..results import Location
@@ -15,6 +17,10 @@ from .names import lower_filing, lower_token_table
 from .shards import lower_targets
 from .tokens import lower_registry
 
+_LIST_INDEX = re.compile(r"\[\d+\]")
+_HAS_INDEX = re.compile(r"/\d")
+_NAMING_FIELDS = ("id", "step", "loop_id")
+
 
 class Corpus(Evidence):
     def __init__(self, tokens: Input, settings: Settings) -> None:
@@ -22,6 +28,7 @@ class Corpus(Evidence):
         self.finder = Finder()
         self._settings = settings
         self._origins: dict[int | None, dict[tuple[str, Row], Origin]] = {}
+        self._phases: dict[int, dict[Value, Origin]] = {}
         self._added: dict[tuple[str, Row], Origin] = {}
         self.registry = Registry()
         self.registry.read(self.finder.find(tokens))
@@ -72,6 +79,9 @@ class Corpus(Evidence):
         if self._settings.named:
             self._add_names({number: self.entries[number] for number in foremost} | self.entries)
 
+    def files(self) -> list[str]:
+        return [*super().files(), *self.registry.paths, *self.registry.schema_paths]
+
     def valid_documents(self) -> list[int]:
         return [row[0] for name in ("loop", "conversation") for row in self.facts.get(name, ())]
 
@@ -87,7 +97,27 @@ class Corpus(Evidence):
         """Few facts are ever asked about, so their document is lowered again to find out."""
         if (relation, row) in self._added:
             return locate(self._added[relation, row])
-        number = row[0] if isinstance(row[0], int) else None
+        return locate(self._origins_in(row[0] if isinstance(row[0], int) else None)[relation, row])
+
+    def locate_phase(self, subject: object, phase_id: Value) -> Location | None:
+        if not isinstance(subject, int) or subject not in self.entries:
+            return None
+        if subject not in self._phases:
+            origins = self._origins_in(subject).items()
+            self._phases[subject] = {row[2]: at for (name, row), at in origins if name == "phase"}
+        origin = self._phases[subject].get(phase_id)
+        return locate(origin) if origin else None
+
+    def lasting(self, subject: object, column: str, value: Value) -> Value:
+        """A schema fault names places in lists, which change when an entry is moved."""
+        if column == "problem":
+            return _LIST_INDEX.sub("[]", str(value))
+        if column == "pointer" and isinstance(subject, int) and _HAS_INDEX.search(str(value)):
+            return tuple(_by_names(self.entries[subject].document.reread(), str(value)))
+        return value
+
+    def _origins_in(self, number: int | None) -> Mapping[tuple[str, Row], Origin]:
+        """Of a document, or of the registry."""
         if number not in self._origins:
             facts: Facts = defaultdict(list)
             if number is None:
@@ -96,7 +126,20 @@ class Corpus(Evidence):
                 entry = self.entries[number]
                 lower_document(facts, number, entry, entry.document.reread(), self._settings)
             self._origins[number] = _origins_of(facts)
-        return locate(self._origins[number][relation, row])
+        return self._origins[number]
+
+
+def _by_names(value: Any, pointer: str) -> Iterator[str]:
+    """A pointer's keys, with each entry of a list known by its own name, if it has one."""
+    for key in pointer.split("/")[1:]:
+        if isinstance(value, list) and key.isdecimal() and int(key) < len(value):
+            fields = value = value[int(key)]
+            names = map(fields.get, _NAMING_FIELDS) if isinstance(fields, dict) else ()
+            yield next((str(name) for name in names if isinstance(name, str | int)), "")
+        else:
+            name = key.replace("~1", "/").replace("~0", "~")
+            value = value.get(name) if isinstance(value, dict) else None
+            yield key
 
 
 def _origins_of(facts: Facts) -> dict[tuple[str, Row], Origin]:

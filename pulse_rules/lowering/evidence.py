@@ -26,6 +26,13 @@ class Evidence(ABC):
     def locate(self, relation: str, row: Row) -> Location | None:
         """Where an input fact was first written."""
 
-    def lasting(self, subject: object, variable: str, value: Value) -> Value:
+    def files(self) -> list[str]:
+        return [entry.path for entry in self.entries.values()]
+
+    def locate_phase(self, subject: object, phase_id: Value) -> Location | None:
+        """Where a stop on a finding's run is declared."""
+        return None
+
+    def lasting(self, subject: object, column: str, value: Value) -> Value:
         """A value of a finding's head or, if reformatting would change it, a stand-in."""
         return value

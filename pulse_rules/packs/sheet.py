@@ -105,9 +105,9 @@ class Written(Evidence):
         origin = self._indexes[relation].get(row)
         return None if origin is None else locate(origin)
 
-    def lasting(self, subject: object, variable: str, value: Value) -> Value:
+    def lasting(self, subject: object, column: str, value: Value) -> Value:
         """A line is known by what it holds, since a blank one above it changes its number."""
-        if variable != "Line" or not (isinstance(subject, int) and isinstance(value, int)):
+        if column != "line" or not (isinstance(subject, int) and isinstance(value, int)):
             return value
         line = self._files[subject]._lines.get(value)
         return value if line is None else json.dumps(line.read(), sort_keys=True)

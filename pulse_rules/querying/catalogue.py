@@ -1,7 +1,7 @@
 """Describes the rules and relations, from the comments in their `.dl` files."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ..checking.natural import Natural, public_names, vocabulary
 from ..checking.own_rules import rule_errors, with_own_rules
+from ..checking.rule_texts import RuleTexts, contents, start_of_rule
 from ..checking.rulebook import FindingKind, Rulebook, listed, load_rulebook
 from ..datalog.errors import Position, did_you_mean
 from ..datalog.syntax import Rule
@@ -63,8 +64,7 @@ def open_catalogue(rules: Paths = (), pack: str | Pack = DEFAULT_PACK) -> "Catal
 
 class Catalogue:
     def __init__(self, pack: Pack, rulebook: Rulebook, own: Sequence[Source] = ()) -> None:
-        self._pack, self._files, self._rulebook = pack, pack.rule_files(), rulebook
-        self._own: Mapping[str, Source] = {source.path: source for source in own}
+        self._pack, self._rulebook, self._texts = pack, rulebook, RuleTexts(pack, own)
         self._naturals = vocabulary(rulebook.program)
         self._public = public_names(rulebook.program)
         self._notes = {row[0]: row[1] for row in listed(rulebook.program, "column_note")}
@@ -76,7 +76,7 @@ class Catalogue:
     def relation(self, name: str) -> RelationEntry:
         if (natural := self._naturals.get(name)) is None:
             raise UsageError(f"there is no relation `{name}`{did_you_mean(name, self._public)}")
-        description = _WHERE_WRITTEN.sub("", self._comment_above(self._start_of(natural)))
+        description = _WHERE_WRITTEN.sub("", self._texts.comment_above(self._start_of(natural)))
         columns = tuple(self._columns(natural))
         return RelationEntry(
             name, name in self._public, description, columns, self._clauses(natural.source.name)
@@ -103,8 +103,7 @@ class Catalogue:
         return tuple(Clause(rule.position, self._text_of(rule)) for rule in rules if rule.text)
 
     def _rule(self, relation: str, kind: FindingKind) -> RuleEntry:
-        starts = map(_start_of_rule, self._rulebook.program.rules_for(relation))
-        reason = next(filter(None, map(self._comment_above, starts)), "")
+        reason = self._texts.reason_for(self._rulebook.program.rules_for(relation))
         clauses = self._clauses(relation)
         if relation in self._rulebook.kinds:
             return RuleEntry(kind, reason, clauses, _examples(self._pack).get(kind.rule, ""))
@@ -116,7 +115,7 @@ class Catalogue:
 
     def _columns(self, natural: Natural) -> Iterator[ColumnEntry]:
         path, line, _ = natural.source.position
-        lines = self._lines(path)[line - 1 :]
+        lines = self._texts.lines(path)[line - 1 :]
         is_long = re.fullmatch(r"\s*\.(input|decl) \w+\(\s*", lines[0]) is not None
         inside = takewhile(lambda text: not text.lstrip().startswith(")"), lines) if is_long else ()
         notes = self._notes | dict(_COLUMN_NOTE.findall("\n".join(inside)))
@@ -126,42 +125,21 @@ class Catalogue:
         """A relation with no declaration starts at its first rule's annotations."""
         program, source = self._rulebook.program, natural.source
         rules = [] if source.is_input else program.rules_for(source.name)
-        starts = (_start_of_rule(rule) for rule in rules if rule.position == source.position)
+        starts = (start_of_rule(rule) for rule in rules if rule.position == source.position)
         return next(starts, source.position)
 
     def _text_of(self, rule: Rule) -> str:
-        first, last = _start_of_rule(rule).line, rule.position.line + rule.text.count("\n")
-        return dedent("\n".join(self._lines(rule.position.path)[first - 1 : last]))
-
-    def _comment_above(self, position: Position) -> str:
-        """Declarations that stand together share the comment above the first."""
-        above = self._lines(position.path)[: position.line - 1]
-        while above and above[-1].startswith((".input", ".decl")):
-            above.pop()
-        comment = list(takewhile(lambda line: line.lstrip().startswith("%"), reversed(above)))
-        return " ".join(" ".join(line.strip().lstrip("%") for line in reversed(comment)).split())
-
-    def _lines(self, path: str) -> list[str]:
-        text = self._own[path].text if path in self._own else _contents(self._files[path])
-        return text.split("\n")
-
-
-@cache
-def _contents(file: Path) -> str:
-    return file.read_text("utf-8-sig")
+        first, last = start_of_rule(rule).line, rule.position.line + rule.text.count("\n")
+        return dedent("\n".join(self._texts.lines(rule.position.path)[first - 1 : last]))
 
 
 @cache
 def _examples(pack: Pack) -> dict[str, str]:
     """By rule. Each is a document of one YAML stream, and its first line names its rule."""
     files = (Path(folder, EXAMPLES) for folder in pack.folders)
-    stream = "".join(f"\n{_contents(file)}" for file in files if file.is_file())
+    stream = "".join(f"\n{contents(file)}" for file in files if file.is_file())
     documents = (text.partition("\n") for text in stream.split("\n--- # ")[1:])
     return {rule: text.rstrip() for rule, _, text in documents}
-
-
-def _start_of_rule(rule: Rule) -> Position:
-    return min([rule.position, *(annotation.position for annotation in rule.annotations)])
 
 
 def _rank(kind: FindingKind) -> tuple[bool, bool, str]:

@@ -87,6 +87,8 @@ def kind_of(value: object, *, insist: bool) -> Kind | None:
             return "choreography"
         if "tokens" in value and (insist or _looks_like_tokens(value["tokens"])):
             return "registry"
+        if "baseline_version" in value:
+            return None
     elif isinstance(value, list) and any(isinstance(v, dict) and "phases" in v for v in value):
         return "manifest"
     return "manifest" if insist else None

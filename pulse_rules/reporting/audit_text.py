@@ -9,7 +9,7 @@ from ..checking.wording import listing
 from ..results import Finding, full_name
 from .finding_text import SEVERITY_COLOURS, finding_lines
 from .terminal import Palette, counted, verdict_word, visible, width
-from .text import status_lines, totals_by_severity
+from .text import cut_notes, status_lines, suppression_lines, totals_by_severity
 
 _MOST_DEVIATIONS = 20
 
@@ -33,7 +33,7 @@ def _name(loop_id: str | None, version: str | None) -> str:
 
 
 def _loop_lines(loop: AuditedLoop, paint: Palette) -> Iterator[str]:
-    facts = [counted(loop.events, "event"), *_share(loop.traces)]
+    facts = [counted(loop.events, "event"), *trace_phrases(loop.traces)]
     note = "" if loop.has_manifest else "  (no manifest)"
     yield f"{paint(_name(loop.id, loop.version), bold=True)}{note}  {', '.join(facts)}"
     yield from status_lines(loop, paint)
@@ -45,7 +45,7 @@ def _loop_lines(loop: AuditedLoop, paint: Palette) -> Iterator[str]:
         yield f"  edges never taken: {listing([' → '.join(e) for e in loop.unexercised_edges])}"
 
 
-def _share(traces: TraceCounts) -> Iterator[str]:
+def trace_phrases(traces: TraceCounts) -> Iterator[str]:
     if (share := traces.conforming_share) is None:
         yield from [counted(traces.total, "trace")] * bool(traces.total)
         return
@@ -117,13 +117,15 @@ def _summary_lines(report: AuditReport, paint: Palette) -> Iterator[str]:
         yield f"left out: {', '.join(parts)}"
     if report.passed_over:
         yield f"passed over: {counted(report.passed_over, 'other file')}"
-    shown = Counter(finding.rule for finding in report.findings)
-    for rule, count in report.counts.items():
-        if count > shown[rule]:
-            yield f"{rule}: {shown[rule]:,} of {count:,} shown; --max-findings 0 shows all"
+    yield from cut_notes(report)
+    yield from suppression_lines(report, paint)
+    yield f"{verdict_word(report.ok, paint)}: {audit_summary(report)}"
 
+
+def audit_summary(report: AuditReport) -> str:
+    events = report.events
     read = {"event": events.phase_events, "signal": events.signals}
     parts = [" and ".join(counted(n, noun) for noun, n in read.items() if n) or "0 events"]
     parts[0] += f" audited as of {report.now}" if report.now else " audited"
-    parts += [*_share(report.traces), *totals_by_severity(report)]
-    yield f"{verdict_word(report.ok, paint)}: {', '.join(parts)}"
+    parts += [*trace_phrases(report.traces), *totals_by_severity(report)]
+    return ", ".join(parts)

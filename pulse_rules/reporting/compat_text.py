@@ -8,7 +8,7 @@ from ..compat_results import Change, ComparedLoop, CompatReport
 from ..results import full_name
 from .finding_text import finding_lines
 from .terminal import Palette, counted, verdict_word, visible
-from .text import STATUS_COLOURS, count_lines, totals_by_severity
+from .text import STATUS_COLOURS, count_lines, status_width, suppression_lines, totals_by_severity
 
 _SUMMARY_WIDTH = 78
 _LONGEST_VALUE = 100
@@ -32,15 +32,22 @@ def compat_lines(report: CompatReport, paint: Palette) -> Iterator[str]:
         yield from finding_lines(finding, paint)
         yield ""
     yield from count_lines(report, False, paint)
+    yield from suppression_lines(report, paint)
     for loop in shown:
-        yield from _verdict_lines(loop, paint)
-    if not is_single:
-        tally = Counter("unchanged" if _is_unchanged(s) else s.verdict for s in report.subjects)
-        parts = [f"{count:,} {verdict}" for verdict, count in sorted(tally.items())]
-        total = counted(len(report.subjects), "loop")
-        yield f"{verdict_word(report.ok, paint)}: {', '.join([total, *parts])}"
-    elif not report.ok and report.subjects[0].verdict in ("safe", "new"):
-        yield f"{verdict_word(report.ok, paint)}: {', '.join(totals_by_severity(report))}"
+        yield from verdict_lines(loop, paint)
+    # One loop's verdict is the last word, unless the exit status says otherwise.
+    misleading = ("breaking", "deleted") if report.ok else ("safe", "new")
+    if not is_single or report.subjects[0].verdict in misleading:
+        yield f"{verdict_word(report.ok, paint)}: {compat_summary(report)}"
+
+
+def compat_summary(report: CompatReport) -> str:
+    if len(report.subjects) == 1:
+        return ", ".join(totals_by_severity(report))
+    tally = Counter("unchanged" if _is_unchanged(s) else s.verdict for s in report.subjects)
+    parts = [f"{count:,} {verdict}" for verdict, count in sorted(tally.items())]
+    suppressed = totals_by_severity(report)[2:]
+    return ", ".join([counted(len(report.subjects), "loop"), *parts, *suppressed])
 
 
 def _is_unchanged(loop: ComparedLoop) -> bool:
@@ -54,7 +61,8 @@ def _facet_lines(loop: ComparedLoop, changes: Sequence[Change], paint: Palette) 
         text = _summary([change for change in changes if change.facet == facet])
         if reason := loop.reasons.get(facet):
             text = f"{text} ({reason})" if status != "skipped" else reason
-        yield f"  {facet:<11} {paint(status.ljust(8), STATUS_COLOURS[status])} {visible(text)}"
+        shown = paint(status.ljust(status_width(loop) + 1), STATUS_COLOURS[status])
+        yield f"  {facet:<11} {shown} {visible(text)}"
 
 
 def _summary(changes: Sequence[Change]) -> str:
@@ -62,7 +70,7 @@ def _summary(changes: Sequence[Change]) -> str:
     gone = {each.phase for each in changes if each.field == "kind" and not (each.old and each.new)}
     told = [each for each in changes if each.field == "kind" or each.phase not in gone]
     phrases: list[str] = []
-    for phrase in map(_phrase, told):
+    for phrase in map(change_phrase, told):
         if phrases and len("; ".join([*phrases, phrase])) > _SUMMARY_WIDTH:
             phrases.append(f"and {len(told) - len(phrases):,} more")
             break
@@ -70,7 +78,7 @@ def _summary(changes: Sequence[Change]) -> str:
     return "; ".join(phrases) or "no change"
 
 
-def _phrase(change: Change) -> str:
+def change_phrase(change: Change) -> str:
     _, phase, field, old, new = vars(change).values()
     if field == "kind" and not (old and new):
         return f"{'added' if new else 'removed'} `{phase}` ({old or new})"
@@ -99,11 +107,11 @@ def _cut(text: str) -> str:
     return text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "…"
 
 
-def _verdict_lines(loop: ComparedLoop, paint: Palette) -> Iterator[str]:
+def verdict_lines(loop: ComparedLoop, paint: Palette) -> Iterator[str]:
     name, old = full_name(loop.id or loop.path, loop.version), loop.old_version
     failed, pending = (
-        ", ".join(facet for facet, status in loop.tests.items() if status == wanted)
-        for wanted in ("fail", "pending")
+        ", ".join(facet for facet, status in loop.tests.items() if status in wanted)
+        for wanted in (("fail", "suppressed"), ("pending",))
     )
     sentence = {
         "safe": f"{name} can replace {old}",

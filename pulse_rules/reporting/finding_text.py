@@ -41,18 +41,28 @@ def finding_lines(finding: Finding, paint: Palette) -> Iterator[str]:
             indent, underline = _underline(place, sign)
             yield f"{margin} {bar} {indent}{paint(f'{underline} {label}'.rstrip(), tint)}"
 
-    if trace_id := finding.witness.get("trace_id"):
-        yield f"{margin} = trace: {visible(str(trace_id))}"
-    if isinstance(run := finding.witness.get("run"), list):
-        note = f"   ({finding._run_note})" if finding._run_note else ""
-        position = finding.witness.get("position")
-        earlier = position - len(run) if isinstance(position, int) else 0
-        yield f"{margin} = run: {visible(_run(run, earlier) + note)}"
-    if finding.help:
-        yield f"{margin} = help: {visible(finding.help)}"
+    yield from (f"{margin} = {visible(note)}" for note in notes_on(finding))
     if finding.derivation:
         yield f"{margin} = derivation:"
         yield from (f"{margin}   {visible(line)}" for line in derivation_lines(finding.derivation))
+
+
+def notes_on(finding: Finding) -> Iterator[str]:
+    """What follows a message: the trace, the run and the help."""
+    if trace_id := finding.witness.get("trace_id"):
+        yield f"trace: {trace_id}"
+    if run := run_of(finding):
+        note = f"   ({finding._run_note})" if finding._run_note else ""
+        position = finding.witness.get("position")
+        earlier = position - len(run) if isinstance(position, int) else 0
+        yield f"run: {_run(run, earlier)}{note}"
+    if finding.help:
+        yield f"help: {finding.help}"
+
+
+def run_of(finding: Finding) -> list[str]:
+    run = finding.witness.get("run")
+    return list(map(str, run)) if isinstance(run, list) else []
 
 
 def _underline(place: Location, sign: str) -> tuple[str, str]:

@@ -30,6 +30,9 @@ def report_as_json(report: Report) -> dict[str, Any]:
         "subjects": list(map(_subject, report.subjects)),
         "counts": dict(report.counts),
         "findings": list(map(finding_as_json, report.findings)),
+        "suppressed": list(map(finding_as_json, report.suppressed)),
+        "suppressed_counts": [dict(vars(each)) for each in report.suppressed_counts],
+        "baseline": report.baseline and dict(vars(report.baseline)),
         "passed_over": report.passed_over,
         **(_audit(report) if isinstance(report, AuditReport) else {}),
     }
@@ -134,6 +137,7 @@ def finding_as_json(finding: Finding) -> dict[str, Any]:
         "location": _location(finding.location),
         "related": [{"label": r.label, "location": _location(r.location)} for r in finding.related],
         "witness": dict(finding.witness),
+        **({"suppression": dict(vars(finding.suppression))} if finding.suppression else {}),
         **({} if steps is None else {"derivation": list(map(_step, steps))}),
     }
 

@@ -13,20 +13,31 @@ from .terminal import Palette, counted, verdict_word, visible
 
 # Past this many subjects, their tables would bury the findings.
 _MOST_SUBJECTS_SHOWN = 10
-STATUS_COLOURS = {"pass": "green", "fail": "red", "pending": "yellow", "skipped": None}
+STATUS_COLOURS = {
+    "pass": "green",
+    "fail": "red",
+    "suppressed": "magenta",
+    "pending": "yellow",
+    "skipped": None,
+}
+_MOST_REASONS_SHOWN = 20
 
 
-def report_lines(report: Report, titles: Mapping[str, str], paint: Palette) -> Iterator[str]:
+def report_lines(report: Report, paint: Palette) -> Iterator[str]:
     is_large = len(report.subjects) > _MOST_SUBJECTS_SHOWN
     for subject in () if is_large else report.subjects:
         # A failure is told by its findings, so its table shrinks to a line for each status.
-        is_clean = "fail" not in subject.tests.values()
-        yield from _subject_lines(subject, titles if is_clean else None, paint)
+        is_clean = not {"fail", "suppressed"} & {*subject.tests.values()}
+        yield from _subject_lines(subject, report._titles if is_clean else None, paint)
         yield ""
     for finding in report.findings:
         yield from finding_lines(finding, paint)
         yield ""
     yield from _summary_lines(report, is_large, paint)
+
+
+def name_of(subject: Subject) -> str:
+    return full_name(subject.id, subject.version) if subject.id else "(no id)"
 
 
 def session_type_text(automaton: Automaton) -> str:
@@ -37,7 +48,7 @@ def session_type_text(automaton: Automaton) -> str:
 def _subject_lines(
     subject: Subject, titles: Mapping[str, str] | None, paint: Palette
 ) -> Iterator[str]:
-    name = full_name(subject.id, subject.version) if subject.id else "(no id)"
+    name = name_of(subject)
     degraded = "  (degraded: no phase uses a v0.2 field)" * subject.degraded_checks
     path = "" if name == os.path.normpath(subject.path) else f"  {visible(subject.path)}"
     yield f"{paint(visible(name), bold=True)}{path}{degraded}"
@@ -59,16 +70,36 @@ def _test_lines(subject: Subject, titles: Mapping[str, str], paint: Palette) -> 
 
 
 def status_lines(subject: Subject, paint: Palette) -> Iterator[str]:
+    column = status_width(subject)
     for status, colour in STATUS_COLOURS.items():
         if tests := [test for test, result in subject.tests.items() if result == status]:
-            yield f"  {paint(status.ljust(7), colour)}  {_ranges(tests)}"
+            yield f"  {paint(status.ljust(column), colour)}  {_ranges(tests)}"
+
+
+def status_width(subject: Subject) -> int:
+    return max([len("pending"), *map(len, subject.tests.values())])
+
+
+def suppression_lines(report: Report, paint: Palette) -> Iterator[str]:
+    for each in report.suppressed_counts[:_MOST_REASONS_SHOWN]:
+        what = f"{each.count:,} × {each.test} {each.rule}: {each.reason}"
+        yield f"{paint('suppressed', STATUS_COLOURS['suppressed'])}: {visible(what)}"
+    if len(report.suppressed_counts) > _MOST_REASONS_SHOWN:
+        yield "and more, which --format json lists"
+    if (used := report.baseline) and used.written:
+        yield visible(f"wrote {used.path}, with {counted(used.entries, 'accepted finding')}")
+    elif used and used.stale:
+        stale = f"{counted(used.stale, 'entry')} that no finding matches"
+        yield visible(f"{used.path} has {stale}; --write-baseline prunes it")
 
 
 def totals_by_severity(report: Report) -> list[str]:
     totals = Counter[str]()
     for rule, severity in _severities(report).items():
         totals[severity] += report.counts[rule]
-    return [counted(totals[severity], severity) for severity in SEVERITY_COLOURS]
+    parts = [counted(totals[severity], severity) for severity in SEVERITY_COLOURS]
+    suppressed = sum(each.count for each in report.suppressed_counts)
+    return parts + [f"{suppressed:,} suppressed"] * bool(suppressed)
 
 
 def _severities(report: Report) -> dict[str, str]:
@@ -89,16 +120,36 @@ def _ranges(tests: list[str]) -> str:
 
 def count_lines(report: Report, is_large: bool, paint: Palette) -> Iterator[str]:
     """The count of each rule whose findings are cut short, or of all rules in a large report."""
-    shown = Counter(finding.rule for finding in report.findings)
-    severities = _severities(report)
+    severities, shown = _severities(report), cut_short(report)
     for rule, count in report.counts.items():
-        if is_large or count > shown[rule]:
-            cut = f" ({shown[rule]} shown; --max-findings 0 shows all)" * (count > shown[rule])
+        if is_large or rule in shown:
+            cut = f" ({shown[rule]} shown; --max-findings 0 shows all)" if rule in shown else ""
             yield f"{count:>7,}  {paint(rule, SEVERITY_COLOURS[severities[rule]])}{cut}"
+
+
+def cut_short(report: Report) -> dict[str, int]:
+    """How many findings are shown, of each rule that has more."""
+    shown = Counter(finding.rule for finding in report.findings)
+    return {rule: shown[rule] for rule, count in report.counts.items() if count > shown[rule]}
+
+
+def cut_notes(report: Report) -> Iterator[str]:
+    for rule, shown in cut_short(report).items():
+        yield f"{rule}: {shown:,} of {report.counts[rule]:,} shown; --max-findings 0 shows all"
+
+
+def side_notes(report: Report) -> list[str]:
+    """All that a list of the findings leaves unsaid."""
+    return [*cut_notes(report), *suppression_lines(report, Palette(False))]
 
 
 def _summary_lines(report: Report, is_large: bool, paint: Palette) -> Iterator[str]:
     yield from count_lines(report, is_large, paint)
+    yield from suppression_lines(report, paint)
+    yield f"{verdict_word(report.ok, paint)}: {summary_of(report)}"
+
+
+def summary_of(report: Report) -> str:
     kinds = Counter(subject.kind for subject in report.subjects)
     parts = [" and ".join(counted(count, kind) for kind, count in kinds.items()) or "nothing"]
     parts[0] += " checked"
@@ -109,4 +160,4 @@ def _summary_lines(report: Report, is_large: bool, paint: Palette) -> Iterator[s
     parts += totals_by_severity(report)
     if report.passed_over:
         parts.append(f"{counted(report.passed_over, 'other file')} passed over")
-    yield f"{verdict_word(report.ok, paint)}: {', '.join(parts)}"
+    return ", ".join(parts)

@@ -10,7 +10,7 @@ from uuid import NAMESPACE_URL, uuid5
 from ..audit_results import AuditReport, EventCounts, TraceCounts
 from ..auditing.audit import audit
 from ..auditing.violations import VIOLATION, CloudEvent
-from ..checking.check import is_ok
+from ..checking.terms import is_ok
 from ..reporting.json_report import report_as_json
 from . import registry, signals
 from .database import opened, take_copy

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..checking.check import check, is_ok
+from ..checking.check import check
 from ..checking.derive import derive
-from ..checking.rulebook import titles_of_tests
+from ..checking.terms import is_ok
 from ..reading.parsed import Parsed
 from ..reading.source import pointer_to
 from ..reporting.graphs import derived_as_json
@@ -72,7 +72,7 @@ def conformance_of(
     if not report.subjects:
         own = next(each for each in unread if each.location.path == document.document.path)
         raise RefusalError(f"{own.location}: {own.message}")
-    subject, titles = report.subjects[0], titles_of_tests()
+    subject, titles = report.subjects[0], report._titles
     findings = [each for each in report.findings if each.test != "input"]
     is_open = "pending" in subject.tests.values()
     return {

@@ -54,6 +54,7 @@ class Registry:
         self.origins: dict[str, Origin] = {}
         self.paths: list[str] = []
         """Of the registries that were added."""
+        self.schema_paths: list[str] = []
         self._errors: list[InputError] = []
         folder = DATA / "schemas"
         source = Source(f"schemas/{_CANONICAL}", (folder / _CANONICAL).read_bytes())
@@ -97,6 +98,9 @@ class Registry:
     def _register(self, name: str, entry: Mapping[str, Any], document: Document) -> None:
         origin = (document, "tokens", name)
         token = Token(name, **entry)
+        if isinstance(relative := entry.get("payload_schema"), str):
+            file = document.source.beside(relative)
+            self.schema_paths.append(file if isinstance(file, str) else file.path)
         if "payload_schema" in entry:
             try:
                 token = replace(token, payload_schema=_payload(entry["payload_schema"], origin))

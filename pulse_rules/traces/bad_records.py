@@ -59,13 +59,21 @@ class BadRecord(NamedTuple):
     place: int | None
     found: str | None
 
+    @property
+    def rule(self) -> InputRule:
+        return _rule_of(self.fault)
+
+
+def _rule_of(fault: str) -> InputRule:
+    return _RULES.get(fault, "invalid-event")
+
 
 def find_bad_records(store: Store, limit: int | None) -> tuple[Counter[str], list[BadRecord]]:
     """How many there are of each rule, and the first of each."""
     counts = Counter[str]()
     faults: dict[str, list[str]] = {}
     for fault, count in store.run(_COUNT):
-        rule = _RULES.get(fault, "invalid-event")
+        rule = _rule_of(fault)
         counts[rule] += count
         faults.setdefault(rule, []).append(fault)
     rows = (row for names in faults.values() for row in store.run(_FIRST, (), [names, limit]))

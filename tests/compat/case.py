@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import pulse_rules
+from pulse_rules.checking.terms import Terms
 from pulse_rules.comparing.compat import _compare
 from pulse_rules.comparing.sides import Sides
 from pulse_rules.packs.pulse import open_corpus
@@ -59,4 +60,4 @@ def compare_all(pairs, engine="duckdb", explain=False):
     corpus = open_corpus((), None)
     earlier, later = (corpus.read(side) for side in zip(*pairs, strict=True))
     sides = Sides(corpus, Registry(), earlier, later, dict(zip(later, earlier, strict=True)))
-    return _compare(sides, engine, explain, 0, False, needs_graphs=True)
+    return _compare(sides, engine, Terms(explain=explain), needs_graphs=True)

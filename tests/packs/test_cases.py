@@ -47,7 +47,7 @@ def test_every_rule_fires_in_one_case_and_every_id_is_spared_in_another(pack):
     cases, kinds = BY_PACK[pack].values(), load_rulebook(pack).kinds.values()
     assert {each.rule for case in cases for each in case.findings} == {k.rule for k in kinds}
     spared = {test for case in cases for test in case.spares}
-    assert spared == {kind.test for kind in kinds} == titles_of_tests(pack).keys()
+    assert spared == {kind.test for kind in kinds} == titles_of_tests(load_rulebook(pack)).keys()
 
 
 @needs_shared

@@ -1,0 +1,65 @@
+"""Applies the configuration to the options of a command."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..policy.discovery import find_config
+
+if TYPE_CHECKING:
+    from ..policy.config import Config
+
+
+def config_path(options: dict[str, Any]) -> str | None:
+    """Takes `--config` and `--no-config` out of the options."""
+    path: str | None = options.pop("config")
+    if not options.pop("no_config"):
+        return find_config() if path is None else path
+    if path is not None:
+        raise click.UsageError("give --config or --no-config, not both")
+    return None
+
+
+def config_of(path: str | None, options: Mapping[str, Any]) -> Config:
+    """A command with no `--pack` is PULSE's."""
+    from ..policy.config import read_config
+
+    return read_config(path, options.get("pack", "pulse"))
+
+
+def with_config(options: dict[str, Any]) -> Sequence[str]:
+    """For a command whose function takes no `config`. Returns the configured paths."""
+    if (path := config_path(options)) is None:
+        if "pack" in options:
+            options["pack"] = options["pack"] or "pulse"
+        return ()
+    config = config_of(path, options)
+    merged = {
+        "pack": config.pack,
+        "options": {**config.options, **options.get("options", {})},
+        "tokens": (*config.tokens, *options.get("tokens", ())),
+        "rules": (*config.rules, *options.get("rules", ())),
+        "schema_path": options.get("schema_path") or config.schema_path,
+    }
+    options.update((key, value) for key, value in merged.items() if key in options)
+    return config.loops
+
+
+def with_facts(paths: Sequence[str], options: dict[str, Any]) -> Sequence[str]:
+    """The paths to ask about. A database already holds its own tokens and rules."""
+    if options["db"] is not None and options["config"] is None:
+        options["no_config"] = True
+    configured = with_config(options)
+    return paths or (configured if options["db"] is None else ())
+
+
+def with_loops(subject: str, options: dict[str, Any]) -> dict[str, Any]:
+    """A name is looked up among the configured paths."""
+    configured = with_config(options)
+    if subject != "-" and not os.path.exists(subject):
+        options["manifests"] = options["manifests"] or configured
+    return options

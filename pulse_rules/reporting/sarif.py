@@ -1,0 +1,132 @@
+"""SARIF 2.1.0. The numbers in comments are sections of the OASIS standard."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, TypeAlias
+from urllib.parse import quote
+
+from ..results import Finding, Location, Report
+from .finding_text import notes_on, run_of
+from .json_report import dumps, report_as_json
+from .paths import portable
+from .terminal import visible
+from .text import side_notes
+
+_SCHEMA = (
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
+_Json: TypeAlias = dict[str, Any]
+_Stop: TypeAlias = tuple[str, Location]
+
+
+def sarif_log(report: Report) -> bytes:
+    findings = [*report.findings, *report.suppressed]
+    examples = {finding.rule: finding for finding in reversed(findings)}
+    indexes = {rule: index for index, rule in enumerate(sorted(examples))}
+    rules = [_rule(examples[rule], report) for rule in indexes]
+    notes = [{"level": "note", "message": _message(note)} for note in side_notes(report)]
+    listed = ("findings", "suppressed")
+    run = {
+        "tool": {
+            "driver": {"name": "pulse-rules", "version": version("pulse-rules"), "rules": rules}
+        },
+        "invocations": [
+            {"executionSuccessful": report._is_all_read, "toolExecutionNotifications": notes}
+        ],
+        "columnKind": "unicodeCodePoints",
+        "newlineSequences": ["\r\n", "\n", "\r"],
+        "results": [_result(finding, indexes[finding.rule], report) for finding in findings],
+        "properties": {k: v for k, v in report_as_json(report).items() if k not in listed},
+    }
+    return dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
+
+
+def _rule(example: Finding, report: Report) -> _Json:
+    title = f"{example.test} {report._titles.get(example.test, '')}".strip()
+    summary = f"{example.rule.replace('-', ' ').capitalize()} ({title})"
+    reason = report._illustration.reasons.get(example.rule) if report._illustration else None
+    return {
+        "id": example.rule,
+        "shortDescription": _message(summary),
+        "fullDescription": _message(reason or summary),
+        "help": _message(reason or summary),
+        "defaultConfiguration": {"level": example.severity},
+        "properties": {"tags": [example.test]},
+    }
+
+
+def _result(finding: Finding, rule_index: int, report: Report) -> _Json:
+    result: _Json = {
+        "ruleId": finding.rule,
+        "ruleIndex": rule_index,
+        "level": finding.severity,
+        "message": _message(finding.message, *notes_on(finding)),
+        "locations": [_location(finding.location, finding._label)],
+        "partialFingerprints": {"pulseRules/v1": finding.fingerprint},
+        "properties": {
+            "test": finding.test,
+            "subject": finding.subject,
+            "witness": finding.witness,
+        },
+    }
+    if related := finding.related:
+        places = (_location(each.location, each.label) for each in related)
+        result["relatedLocations"] = [{"id": n, **place} for n, place in enumerate(places, 1)]
+    if flows := list(_flows(finding)):
+        result["codeFlows"] = flows
+    # 3.27.23, 3.27.24: a run's results have each of these either all or not at all.
+    why = finding.suppression
+    if report.suppressed:
+        reasons = [why.reason] if why else []
+        result["suppressions"] = [{"kind": "external", "justification": each} for each in reasons]
+    if report.baseline:
+        result["baselineState"] = "unchanged" if why else "new"
+    return result
+
+
+def _flows(finding: Finding) -> Iterator[_Json]:
+    """The run or, where there is none, the places that take part. Then the derivation's facts."""
+    run = run_of(finding)
+    places = [*finding._run_places, *[None] * len(run)]
+    stops = [(name, at or finding.location) for name, at in zip(run, places, strict=False)]
+    if not stops:
+        stops = [(each.label, each.location) for each in finding.related]
+        stops.append((finding._label or finding.message, finding.location))
+    note = f": {finding._run_note}" if finding._run_note else ""
+    yield _flow(f"The counterexample{note}", stops)
+    premises = (p for step in reversed(finding.derivation or ()) for p in step.premises)
+    if facts := list(dict.fromkeys((p.text, p.location) for p in premises if p.location)):
+        yield _flow("The facts that the derivation rests on", facts)
+
+
+def _flow(title: str, stops: Iterable[_Stop]) -> _Json:
+    locations = [{"location": _location(place, text)} for text, place in stops]
+    return {"message": _message(title), "threadFlows": [{"locations": locations}]}
+
+
+def _location(place: Location, label: str) -> _Json:
+    # Code scanning refuses a result with no region, so a whole file is known by its first line.
+    region = {"startLine": place.line or 1}
+    if place.column:
+        region["startColumn"] = place.column
+        region["endColumn"] = place.column + max(place._length, 1)
+    return {
+        "physicalLocation": {"artifactLocation": _artifact(place.path), "region": region},
+        **({"logicalLocations": [{"fullyQualifiedName": place.pointer}]} if place.pointer else {}),
+        **({"message": _message(label)} if label else {}),
+    }
+
+
+def _artifact(path: str) -> _Json:
+    if os.path.isabs(path := portable(path)):
+        return {"uri": Path(path).as_uri()}
+    return {"uri": quote(os.fsencode(path)), "uriBaseId": "%SRCROOT%"}
+
+
+def _message(*lines: str) -> _Json:
+    """3.11.5: braces are doubled, or they are placeholders. 3.11.6: `[a](b)` would be a link."""
+    text = re.sub(r"[{}]", r"\g<0>\g<0>", "\n".join(map(visible, lines)))
+    return {"text": re.sub(r"[][\\]", r"\\\g<0>", text) if "](" in text else text}

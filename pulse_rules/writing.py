@@ -1,0 +1,36 @@
+"""Writes the files that users ask for."""
+
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import BinaryIO
+
+from .errors import UsageError
+
+
+@contextmanager
+def whole_file(path: str) -> Iterator[BinaryIO]:
+    """A file appears whole or not at all. A pipe or a device is simply written to."""
+    is_replaced = os.path.isfile(path) or not os.path.exists(path)
+    target = os.path.realpath(path)
+    written = f"{target}.{os.urandom(4).hex()}.tmp" if is_replaced else path
+    try:
+        try:
+            file = open(written, "xb" if is_replaced else "wb")  # noqa: SIM115
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, path) from None
+        with file:
+            yield file
+        if is_replaced:
+            with suppress(OSError):
+                os.chmod(written, stat.S_IMODE(os.stat(target).st_mode))
+            os.replace(written, target)
+    finally:
+        if is_replaced and os.path.exists(written):
+            os.unlink(written)
+
+
+def refuse_to_overwrite(path: str, inputs: Iterable[str], what: str) -> None:
+    if os.path.isfile(path) and os.path.realpath(path) in map(os.path.realpath, inputs):
+        raise UsageError(f"{path} is an input, and would be overwritten by {what}")
