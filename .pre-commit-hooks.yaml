@@ -1,0 +1,8 @@
+- id: pulse-rules
+  name: pulse-rules check
+  description: Check PULSE loop manifests and choreographies, together.
+  language: python
+  entry: pulse-rules check --all
+  # A change to one loop can break another, so the hook checks the whole set once.
+  pass_filenames: false
+  files: (?i)\.(jsonc?|ya?ml|dl)$|\.pulse\.|(^|/)(pulse-rules|pyproject)\.toml$
