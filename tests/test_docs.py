@@ -1,25 +1,28 @@
 """The manual's examples are run, and its lists are held to the code."""
 
 import ast
+import json
 import re
 import shlex
+import shutil
 
 import pytest
 
 import pulse_rules
-from pulse_rules.checking.rulebook import load_rulebook
+from pulse_rules.checking.rulebook import load_rulebook, titles_of_tests
+from pulse_rules.cli.entry import commands
 from pulse_rules.serving.interface import INTERFACE
+from scripts import run_manual
 
-from .builders import ROOT
+from .builders import ROOT, SHARED, needs_shared
 from .datalog.support import model
 
-PAGES = {
-    path: path.read_text("utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*"))]
-}
+PAGES = {path: path.read_text("utf-8") for path in run_manual.PAGES}
+COMMANDS = commands.commands
 LAYERS = [
     *("datalog", "reading", "validation", "tokens", "predicates"),
-    *("lowering", "traces", "storing", "packs", "checking", "auditing", "comparing", "querying"),
-    *("reporting", "serving", "cli"),
+    *("lowering", "traces", "storing", "packs", "policy", "checking", "auditing", "comparing"),
+    *("querying", "reporting", "serving", "cli"),
 ]
 
 
@@ -29,19 +32,59 @@ def blocks(language):
     ]
 
 
-@pytest.fixture(autouse=True)
-def in_the_checkout(monkeypatch):
-    monkeypatch.chdir(ROOT)
+@pytest.mark.parametrize(
+    "page", [page for page, text in PAGES.items() if "```console" in text], ids=lambda p: p.name
+)
+def test_commands_print_what_is_shown(page):
+    assert run_manual.as_run(page) == PAGES[page]
 
 
-@pytest.mark.parametrize("block", blocks("console"), ids=lambda block: block.partition("\n")[0])
-def test_commands_print_what_is_shown(cli, block):
-    command, _, shown = block.partition("\n")
-    assert cli(*shlex.split(command)[2:])[1] == shown
+def test_the_recipes_for_other_machines_work_in_a_sample_repository(cli, folder, commit):
+    recipes = "".join([*blocks("sh"), *blocks("yaml")])
+    shown = re.findall(r"(?:^|&& |run: |- )pulse-rules ((?:check|compat) [^#\n]*)", recipes, re.M)
+    shutil.copytree(ROOT / "manifests", "manifests")
+    commit({"pulse-rules.toml": 'paths = ["manifests"]'})
+    ending = [each.replace("$BASE", "HEAD") for each in shown if "--watch" not in each]
+    assert len(ending) >= 4
+    assert [each for each in ending if cli(*shlex.split(each))[0]] == []
+
+
+@pytest.mark.parametrize("name", ["", *COMMANDS])
+def test_every_help_has_an_example_that_its_command_accepts(cli, name):
+    pattern = r'Example: .*?pulse-rules (.*?)(?:\)"| > .*)?$'
+    examples = re.findall(pattern, cli(*name.split(), "--help")[1], re.M)
+    assert examples
+    for command, *arguments in map(shlex.split, examples):
+        assert command == (name or command)
+        COMMANDS[command].make_context(command, arguments)
+
+
+def test_the_readme_lists_every_test_and_command():
+    readme = PAGES[ROOT / "README.md"]
+    tests = [f"{test} {title}" for test, title in titles_of_tests(load_rulebook()).items()]
+    assert len(tests) == 23
+    assert [each for each in (*tests, *map("`{}`".format, COMMANDS)) if each not in readme] == []
+
+
+@needs_shared
+def test_the_migration_page_types_the_published_quick_start():
+    """Steps 1 and 2, with nothing that is particular to this manifest."""
+    manifest = json.loads((SHARED / "public/wild/readme-quick-start.json").read_text())
+    graph = pulse_rules.derive(manifest).automaton
+    closure = manifest["closure"]["from_phase"], manifest["closure"]["to_phase"]
+    typed = manifest | {"pulse_protocol_version": "0.2", "version": "0.2.0"}
+    typed["phases"] = [
+        each | {"successors": [q for p, q in (*graph.edges, closure) if p == each["id"]]}
+        for each in manifest["phases"]
+    ]
+    tests = pulse_rules.check(typed).subjects[0].tests
+    assert {tests[f"T{number}"] for number in range(13, 20)} == {"pass"}
+    assert pulse_rules.compat(manifest, typed).ok
 
 
 @pytest.mark.parametrize("block", blocks("python"), ids=lambda block: block.partition("\n")[0])
-def test_python_examples_hold(block):
+def test_python_examples_hold(block, monkeypatch):
+    monkeypatch.chdir(ROOT)
     assert "assert " in block
     exec(block, {})
 
@@ -55,7 +98,8 @@ def test_links_lead_somewhere():
         for target, _, heading in re.findall(r"\]\((?!http)([^)#]+)(#([^)]+))?\)", text):
             path = (page.parent / target).resolve()
             assert path.exists()
-            assert not heading or f"# {heading.replace('-', ' ')}\n" in PAGES[path].lower()
+            titles = re.findall(r"^#+ (.*)", PAGES[path].lower(), re.M) if heading else [""]
+            assert heading in (re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in titles)
 
 
 def test_every_rule_and_public_function_is_documented():
