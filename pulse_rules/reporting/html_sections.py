@@ -106,7 +106,7 @@ def _facts(subject: Subject) -> Iterator[str]:
         yield ", ".join([counted(subject.events, "event"), *trace_phrases(subject.traces), *lack])
         for item in subject.pending:
             what = f"{item.count:,} × {item.about}, first at {item.first}"
-            yield f"{item.test} is pending, {item.reason}: {what}"
+            yield f"open in {item.test}, {item.reason}: {what}"
     if subject.degraded_checks:
         yield "degraded: no phase uses a v0.2 field, so the graph is inferred"
     if subject.automaton:

@@ -1,6 +1,8 @@
 """Places a graph with Graphviz. It is given sizes and no text, so fonts cannot move anything."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
 from math import hypot
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -13,6 +15,7 @@ Style: TypeAlias = Literal["down", "cloud"]
 """In layers, or by forces, which is all that stays quick for a large graph."""
 
 _POINTS_PER_INCH = 72
+_STANDARD_ERROR = 2
 _MARGIN = 8
 _HEAD_WIDTH = 4
 _GRAPH = {
@@ -54,11 +57,22 @@ def lay_out(nodes: tuple[Size, ...], edges: tuple[Edge, ...], style: Style) -> L
             graph.add_node(index, width=width / _POINTS_PER_INCH, height=height / _POINTS_PER_INCH)
         for index, edge in enumerate(edges):
             _add_edge(graph, index, edge)
-        # Unlike `draw` with a program, this prints no warning for a large graph.
-        graph.layout("sfdp" if style == "cloud" else "dot")
+        with _unheard():
+            graph.layout("sfdp" if style == "cloud" else "dot")
         return _read(graph, len(nodes), len(edges))
     finally:
         graph.close()
+
+
+@contextmanager
+def _unheard() -> Iterator[None]:
+    """Graphviz writes straight to standard error, as that it lacks a feature which we turn off."""
+    with ExitStack() as cleanup:
+        with suppress(OSError), open(os.devnull, "wb") as nowhere:
+            cleanup.callback(os.close, saved := os.dup(_STANDARD_ERROR))
+            cleanup.callback(os.dup2, saved, _STANDARD_ERROR)
+            os.dup2(nowhere.fileno(), _STANDARD_ERROR)
+        yield
 
 
 def _add_edge(graph: Any, index: int, edge: Edge) -> None:

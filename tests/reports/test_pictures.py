@@ -93,9 +93,10 @@ def test_a_dense_graph_is_cut_to_what_can_be_laid_out():
 
 
 @pytest.mark.parametrize("size", [5, 60])
-def test_every_arrow_of_a_topology_is_routed_and_every_loop_has_its_own_place(size):
+def test_every_arrow_of_a_topology_is_routed_and_every_loop_has_its_own_place(size, capfd):
     links = [Link(f"n{n}", f"n{n * n % size}", f"T{k}") for n in range(size) for k in range(5)]
     drawing = draw_topology(links, {f"n{n}": Node("pass", "") for n in range(size + 1)})
+    assert capfd.readouterr() == ("", "")
     assert len({box.centre for box in drawing.boxes}) == size
     assert all(arrow.route.path and arrow.route.head for arrow in drawing.arrows)
     assert drawing.arrows[0].lines == (["T0", "T1", "T2", "and 2 more"] if size == 5 else [])
