@@ -188,6 +188,8 @@ class Report:
     _titles: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
     _files: tuple[str, ...] = field(default=(), compare=False, repr=False)
     """What it was made from, as far as the arguments do not say."""
+    _paths_now: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """Where each file of a commit would be today."""
     _illustration: Illustration | None = field(default=None, compare=False, repr=False)
 
     @property

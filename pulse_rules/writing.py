@@ -12,8 +12,7 @@ from .errors import UsageError
 @contextmanager
 def whole_file(path: str) -> Iterator[BinaryIO]:
     """A file appears whole or not at all. A pipe or a device is simply written to."""
-    is_replaced = os.path.isfile(path) or not os.path.exists(path)
-    target = os.path.realpath(path)
+    is_replaced, target = _is_replaced(path), os.path.realpath(path)
     written = f"{target}.{os.urandom(4).hex()}.tmp" if is_replaced else path
     try:
         try:
@@ -32,5 +31,9 @@ def whole_file(path: str) -> Iterator[BinaryIO]:
 
 
 def refuse_to_overwrite(path: str, inputs: Iterable[str], what: str) -> None:
-    if os.path.isfile(path) and os.path.realpath(path) in map(os.path.realpath, inputs):
+    if _is_replaced(path) and os.path.realpath(path) in map(os.path.realpath, inputs):
         raise UsageError(f"{path} is an input, and would be overwritten by {what}")
+
+
+def _is_replaced(path: str) -> bool:
+    return os.path.isfile(path) or not os.path.exists(path)

@@ -44,7 +44,7 @@ def audit(
     engine: Engine = "duckdb",
     explain: bool = False,
     max_findings: int = 100,
-    strict: bool = False,
+    strict: bool | None = None,
     progress: Progress | None = None,
     config: File = None,
     baseline: File = None,
@@ -101,8 +101,9 @@ def audit(
         sources = Sources(workspace.store, scratch, stranger_to_pulse)
         sources.add(traces, stored.traces)
         session = Session(sources, corpus, clock, rulebook, workspace, engine, progress)
-        inputs = [*sources.files, *(entry.path for entry in corpus.entries.values())]
+        inputs = [*sources.files, *corpus.files()]
         inputs += [*(source.path for source in own), *([os.fspath(db)] if db else [])]
+        inputs += filter(None, [setup.path, terms.baseline.path if terms.baseline else None])
         if path is not None:
             refuse_to_overwrite(path, inputs, "the violations")
         reporter = Reporter(session, terms)

@@ -53,6 +53,9 @@ def drafts_of(
             values = {**step.bindings, subject: names[number_of(fact.row[0])]}
             particulars = [values[name] for name in head if name not in numbered]
             digest = digest_of(kind.rule, _identity(event), mention and mention[1:], particulars)
+            if kind.identity:
+                row = (values[subject], *fact.row[1:])
+                digest = digest_of(kind.rule, [row[column] for column in kind.identity])
             twins[digest] += 1
             digest = digest_of(digest, twins[digest])
             wording = _tidied(word(step.rule, values, numbered), event)

@@ -66,15 +66,17 @@ class Reporter:
         subjects = collect_subjects(model, session.corpus, session.strays, sieve.rule_on(model))
         counts = count_findings(self._kinds, model, errors) + bad_counts
         logs = [container.path for container in session.sources.containers]
+        loops = summary.loops(view.places, subjects)
+        if not (events.phase_events or events.signals) and all(f.suppression for f in findings):
+            raise self._nothing_to_audit(events.foreign)
         return AuditReport(
-            subjects=tuple(summary.loops(view.places, subjects)),
             passed_over=session.corpus.passed_over + session.sources.passed_over,
             now=None if session.now is None else rfc3339(session.now),
             events=events,
             traces=summary.traces(),
             deviations=tuple(summary.deviations(view.places, subjects)),
             unread_fields=session.lowered.unknown_fields,
-            **sieve.finish(findings, counts, logs, session.corpus, reading_order),
+            **sieve.finish(findings, counts, loops, logs, session.corpus, reading_order),
         )
 
     def timeline(self) -> Timeline | None:

@@ -46,7 +46,7 @@ def check(
     engine: Engine = "duckdb",
     explain: bool = False,
     max_findings: int = 100,
-    strict: bool = False,
+    strict: bool | None = None,
     jobs: int = 1,
     config: File = None,
     baseline: File = None,
@@ -68,7 +68,7 @@ def check(
         engine: the evaluator that runs the rules.
         explain: give each finding its derivation.
         max_findings: how many findings of each rule to build; 0 builds all.
-        strict: make warnings count against `Report.ok`.
+        strict: make warnings count against `Report.ok`. By default, only if `config` says so.
         jobs: how many processes may read a set of thousands of files. They are forked, on Linux.
         config: a configuration file. Unlike the command, this looks for none by itself.
         baseline: a file of accepted findings, which are reported as suppressed.
@@ -135,12 +135,12 @@ class _Reporter:
         findings = [*map(sieve.dressed, built, shown.values()), *sieve.sift_errors(evidence.errors)]
         findings.sort(key=self._pack.order)
         subjects = {n: s for n, s in collected.result().items() if only is None or n in only}
-        files = [subject.path for subject in subjects.values()]
+        concluded = list(with_conclusions(subjects, self._pack, model, findings))
+        files = [subject.path for subject in concluded]
         return Report(
-            subjects=tuple(with_conclusions(subjects, self._pack, model, findings)),
             passed_over=evidence.passed_over,
             pack=self._pack.name,
-            **sieve.finish(findings, self._counts, files, evidence, self._pack.order),
+            **sieve.finish(findings, self._counts, concluded, files, evidence, self._pack.order),
         )
 
     @property

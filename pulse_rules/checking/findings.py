@@ -10,7 +10,7 @@ from ..lowering.evidence import Evidence
 from ..results import Finding, Location, Related
 from .derivations import derivation_of
 from .own_rules import own_kinds
-from .rulebook import Rulebook, trail_variable
+from .rulebook import SUBJECT_TYPE, Rulebook, trail_variable
 from .views import View, ViewOf, number_of
 from .wording import fingerprint, word
 
@@ -34,7 +34,10 @@ def fingerprint_of(fact: Fact, rulebook: Rulebook, view: View) -> str:
     columns = rulebook.program.relations[fact.relation].columns
     kind = rulebook.kind_of(fact.relation)
     indexes = kind.identity or range(len(columns))
-    lasting = (view.lasting(fact.row[0], columns[i], fact.row[i]) for i in indexes)
+    # A participant's finding goes on to name its choreography, whose steps the later columns are.
+    typed = zip(fact.row, columns, strict=True)
+    owner = [value for value, column in typed if column.type == SUBJECT_TYPE][-1]
+    lasting = (view.lasting(owner, columns[i], fact.row[i]) for i in indexes)
     return fingerprint(kind.rule, *lasting)
 
 

@@ -14,6 +14,9 @@ from .rulebook import Rulebook
 
 Command = Literal["check", "audit", "compat"]
 
+GATES = ("T01", "T13")
+"""Where one of these fails, the tests that follow are skipped, and `compat` has no verdict."""
+
 
 class Kind(Protocol):
     """A finding, or what all those of a rule share."""
@@ -37,12 +40,18 @@ class Selection:
             # Choosing among the tests of `check` must not switch off every facet of `compat`.
             narrowed = {self.command_of(self.rules_named([name])) for name in config.select}
             others = {rule for rule, command in self.commands.items() if command in narrowed}
-            self._off |= others - self.rules_named(config.select)
+            gates = {
+                k.rule for k in self._kinds.values() if k.test in GATES and not k.is_about_event
+            }
+            self._off |= others - gates - self.rules_named(config.select)
         # A rule's own entry comes last, so that it wins over its test's.
         entries = sorted(
             config.severities, key=lambda entry: _plain(entry[0].text) in self.commands
         )
         self._severities = {r: level for name, level in entries for r in self.rules_named([name])}
+
+    def test_of(self, rule: str) -> str:
+        return next(kind.test for kind in self._kinds.values() if kind.rule == rule)
 
     def is_off(self, rule: str) -> bool:
         return rule in self._off

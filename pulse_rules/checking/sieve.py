@@ -4,33 +4,25 @@ Every rule still runs, since others may rest on it. What becomes of a test whose
 aside is for `ruling` in rules/common/verdicts.dl to say.
 """
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ..datalog.model import Model
-from ..errors import InputError
+from ..errors import InputError, UsageError
 from ..lowering.evidence import Evidence
 from ..policy.baseline import Entry
-from ..policy.config import Ignore
-from ..reading.source import locate
-from ..results import Finding, Severity, SuppressedCount, Suppression
+from ..results import BaselineUse, Finding, Severity, Subject, SuppressedCount, Suppression
 from .findings import input_findings
+from .ignores import INPUT, Ignores
 from .rulebook import Rulebook, titles_of_tests
-from .selection import Command, Kind, Selection
+from .selection import GATES, Command, Kind, Selection
 from .terms import Terms, is_ok
-from .wording import fingerprint
-
-if TYPE_CHECKING:
-    from ..policy.patterns import Patterns
 
 T = TypeVar("T")
 
 _TURNED_OFF = Suppression("selection", "the rule is turned off")
-_INPUT = "input"
 _IN_BASELINE = "in the baseline"
 _DEMOTED = "its errors are configured as warnings"
 
@@ -47,18 +39,8 @@ class Candidate(NamedTuple):
 
 class InputKind(NamedTuple):
     rule: str
-    test: str = _INPUT
+    test: str = INPUT
     severity: Severity = "error"
-
-
-class _Ignore(NamedTuple):
-    written: Ignore
-    patterns: Patterns
-    rules: Collection[str]
-
-    def covers(self, kind: Kind) -> bool:
-        names = [name.text for name in self.written.names]
-        return not names or kind.rule in self.rules or (kind.test == _INPUT and _INPUT in names)
 
 
 class Sieve:
@@ -70,8 +52,7 @@ class Sieve:
         self._limit, self._strict = terms.limit, terms.strict
         self._titles = titles_of_tests(rulebook)
         self._selection = Selection(config, rulebook)
-        self._ignores = [self._compile(each, config.path or "") for each in config.ignores]
-        self._unused = list(self._ignores)
+        self._ignores = Ignores(config, self._selection)
         self._counts = Counter[tuple[str, str, Severity, Suppression]]()
         self._by_subject = Counter[tuple[int | None, str]]()
         self._waived: set[tuple[int, str, str]] = set()
@@ -88,16 +69,16 @@ class Sieve:
     def needs_places(self, kind: Kind) -> bool:
         """Whether candidates of this kind need their message, and the file of their location."""
         is_written = self._baseline is not None and self._baseline.is_written
-        return self.is_choosy(kind) and (is_written or any(i.covers(kind) for i in self._ignores))
+        return self.is_choosy(kind) and (is_written or self._ignores.may_cover(kind))
 
     def is_choosy(self, kind: Kind) -> bool:
         """Whether findings of this kind may differ in their fate."""
-        is_covered = any(each.covers(kind) for each in self._ignores)
-        return not self._selection.is_off(kind.rule) and (is_covered or self._may_accept(kind))
+        is_covered = self._ignores.may_cover(kind)
+        return not self._is_off(kind) and (is_covered or self._may_accept(kind))
 
     def stands(self, kind: Kind, documents: Mapping[Any, int]) -> bool:
         """For a kind that is not choosy, given how many findings each subject has."""
-        fate = _TURNED_OFF if self._selection.is_off(kind.rule) else None
+        fate = _TURNED_OFF if self._is_off(kind) else None
         for document, count in documents.items():
             self._note(kind, document, fate, count)
         return fate is None
@@ -106,7 +87,8 @@ class Sieve:
         if not self.is_choosy(kind):
             stands = self.stands(kind, Counter(each.document for each in candidates))
             return [None if stands else _TURNED_OFF] * len(candidates)
-        fates = [self._ignoring(kind, each.paths) for each in candidates]
+        reasons = (self._ignores.reason_for(kind, each.paths) for each in candidates)
+        fates = [Suppression("ignore", reason) if reason else None for reason in reasons]
         if self._baseline and self._may_accept(kind):
             left = {i: each for i, each in enumerate(candidates) if fates[i] is None}
             asked = [Entry(kind.rule, c.fingerprint, c.paths[0], c.message) for c in left.values()]
@@ -147,7 +129,7 @@ class Sieve:
         return replace(finding, severity=self.severity_of(finding), suppression=fate)
 
     def severity_of(self, kind: Kind) -> Severity:
-        return self._selection.severity_of(kind)
+        return kind.severity if self._hides_others(kind) else self._selection.severity_of(kind)
 
     def suppressed_in(self, document: int, rule: str) -> int:
         return self._by_subject[document, rule]
@@ -164,49 +146,45 @@ class Sieve:
         self,
         findings: Iterable[Finding],
         counts: Counter[str],
+        subjects: Sequence[Subject],
         files: Sequence[str],
         evidence: Evidence,
         order: Callable[[Finding], tuple[Any, ...]],
     ) -> dict[str, Any]:
         """The fields of a report. `counts` has every finding, and `files` what was examined."""
-        warnings = list(self._unused_ignores(files))
+        warnings = list(self._ignores.warnings(self._command, files))
         findings = sorted([*findings, *warnings], key=order)
         standing = [each for each in findings if each.suppression is None]
+        if not subjects and is_ok(standing, strict=False):
+            raise UsageError("nothing to check: all that was found is unreadable, and ignored")
         counts = counts + Counter(each.rule for each in warnings)
         tallies = []
         for (rule, test, severity, fate), count in self._counts.items():
             counts[rule] -= count
             tallies.append(SuppressedCount(fate.by, fate.reason, test, rule, severity, count))
         return {
+            "subjects": tuple(subjects),
             "ok": is_ok(standing, self._strict),
             "counts": dict(sorted((+counts).items())),
             "findings": tuple(standing),
             "suppressed": tuple(each for each in findings if each.suppression),
             "suppressed_counts": tuple(sorted(tallies, key=lambda t: (t.rule, t.by, t.reason))),
-            "baseline": self._baseline and self._baseline.finish(self._was_decided, files),
+            "baseline": self._finish_baseline(subjects, files),
             "_strict": self._strict,
             "_files": (*files, *evidence.files()),
             "_titles": self._titles,
         }
 
-    def _compile(self, ignore: Ignore, config_path: str) -> _Ignore:
-        from ..policy.patterns import Patterns
+    def _hides_others(self, kind: Kind) -> bool:
+        """Any fault may lie behind such a finding, so nothing but an ignore sets it aside."""
+        return kind.test == INPUT or (self._command == "compat" and kind.test in GATES)
 
-        rules = self._selection.rules_named([n for n in ignore.names if n.text != _INPUT])
-        return _Ignore(ignore, Patterns(ignore, config_path), rules)
+    def _is_off(self, kind: Kind) -> bool:
+        return self._selection.is_off(kind.rule) and not self._hides_others(kind)
 
     def _may_accept(self, kind: Kind) -> bool:
-        """Input that was not read may hide any finding, so no baseline accepts it."""
-        return bool(kind.test != _INPUT and self._baseline and self._baseline.may_accept(kind.rule))
-
-    def _ignoring(self, kind: Kind, paths: Iterable[str]) -> Suppression | None:
-        matching = [
-            i for i in self._ignores if i.covers(kind) and any(map(i.patterns.match, paths))
-        ]
-        for ignore in matching:
-            if ignore in self._unused:
-                self._unused.remove(ignore)
-        return Suppression("ignore", matching[0].written.reason) if matching else None
+        accepts = self._baseline is not None and self._baseline.may_accept(kind.rule)
+        return accepts and not self._hides_others(kind)
 
     def _note(
         self, kind: Kind, document: int | None, fate: Suppression | None, count: int = 1
@@ -222,28 +200,24 @@ class Sieve:
         elif "error" in (kind.severity, severity):
             self._waived.add((document, kind.test, fate.reason if fate else _DEMOTED))
 
-    def _was_decided(self, rule: str) -> bool:
-        selection = self._selection
-        return selection.commands.get(rule) == self._command and not selection.is_off(rule)
+    def _finish_baseline(
+        self, subjects: Iterable[Subject], files: Iterable[str]
+    ) -> BaselineUse | None:
+        if (baseline := self._baseline) is None:
+            return None
+        selection, skipped = self._selection, defaultdict[str, set[str]](set)
+        for subject in subjects:
+            tests = skipped[baseline.spelling(subject.path)]
+            tests |= {test for test, status in subject.tests.items() if status == "skipped"}
+            if any(subject.tests.get(gate) in ("fail", "suppressed") for gate in GATES):
+                tests |= {"lint", "custom"}
 
-    def _unused_ignores(self, files: Sequence[str]) -> Iterator[Finding]:
-        """One that is about other files, or another command's rules, may still have its use."""
-        for ignore, patterns, rules in self._unused:
-            if self._selection.command_of(rules) != self._command:
-                continue
-            is_examined = any(map(patterns.match, files))
-            if is_examined or not patterns.match_some_file():
-                lack, paths = "finding" if is_examined else "file", ", ".join(ignore.patterns)
-                yield Finding(
-                    test="config",
-                    rule="unused-ignore",
-                    severity="warning",
-                    subject=None,
-                    message=f"the ignore for `{paths}` matches no {lack}",
-                    help="remove it, or correct its `path` or `rules`",
-                    fingerprint=fingerprint("unused-ignore", paths, sorted(rules)),
-                    location=locate(ignore.origin),
-                )
+        def was_decided(entry: Entry) -> bool:
+            if selection.commands.get(entry.rule) != self._command or selection.is_off(entry.rule):
+                return False
+            return selection.test_of(entry.rule) not in skipped[entry.path]
+
+        return baseline.finish(was_decided, files)
 
 
 def candidate_of(finding: Finding, path_of: Callable[[int], str] | None) -> Candidate:

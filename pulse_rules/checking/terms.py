@@ -28,7 +28,7 @@ def terms_of(
     write_baseline: File,
     max_findings: int,
     explain: bool,
-    strict: bool,
+    strict: bool | None,
     illustrate: bool,
 ) -> Terms:
     """Reads the baseline now, so that a faulty one costs no run."""
@@ -38,8 +38,8 @@ def terms_of(
     if path == "-":
         raise UsageError("a baseline must be a file")
     accepted = Baseline(os.fspath(path), is_written=bool(write_baseline)) if path else None
-    limit = max_findings or None
-    return Terms(config, accepted, limit, explain, strict or config.strict, illustrate)
+    strict = config.strict if strict is None else strict
+    return Terms(config, accepted, max_findings or None, explain, strict, illustrate)
 
 
 def is_ok(findings: Iterable[Finding], strict: bool) -> bool:

@@ -170,6 +170,7 @@ def compat_command(sides: tuple[str, ...], against: str | None, **options: Any) 
     Example: pulse-rules compat acme.returns@1.9.0 acme.returns@1.10.0 --manifests loops/
     Example: pulse-rules compat --against origin/main loops/ --baseline approved.json
     """
+    from ..checking.selection import GATES
     from ..comparing.compat import compat, compat_against
 
     if against is None and len(sides) != 2:
@@ -185,8 +186,7 @@ def compat_command(sides: tuple[str, ...], against: str | None, **options: Any) 
             show(error.findings)
             raise UsageError("no verdict: a manifest that fails T01 or T13 has no graph") from None
         status = delivery.of(report)
-    errors = {finding.test for finding in report.findings if finding.severity == "error"}
-    return Exit.BAD_INPUT if errors & {"T01", "T13"} else status
+    return Exit.BAD_INPUT if any(each.test in GATES for each in report.findings) else status
 
 
 COMMANDS = (check_command, audit_command, compat_command)

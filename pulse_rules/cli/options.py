@@ -47,7 +47,7 @@ reporting = together(
     form(*FORMATS),
     file("--output", "Write the report there, and print it as text."),
     click.option("--explain", is_flag=True, help="Add each finding's derivation."),
-    click.option("--strict", is_flag=True, help="Fail on warnings too."),
+    click.option("--strict/--no-strict", default=None, help="Fail on warnings too."),
     file("--baseline", "Fail only on the findings that this file has not accepted."),
     file("--write-baseline", "Accept today's findings, in this file."),
     config,

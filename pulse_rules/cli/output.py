@@ -53,6 +53,8 @@ def complain(error: Exception) -> None:
         show_unread([error])
         return
     lines = str(error).split("\n") if isinstance(error, SqlError) else [str(error)]
+    if isinstance(error, OSError) and error.strerror:
+        lines = [": ".join(map(str, filter(None, [error.filename, error.strerror])))]
     advice = f"; {error.help}" if isinstance(error, InputError) and error.help else ""
     click.echo("error: " + "\n".join(map(visible, lines)) + visible(advice), err=True)
 

@@ -58,6 +58,11 @@ def sides_in_git(
         # A new file that cannot be read may be any loop, renamed.
         obscured=[n for n, entry in earlier.items() if {entry.path, None} & unreadable],
         old_errors=[error for error in old_errors if error.location.path not in unreadable],
+        paths_now={
+            path: revision.path_now(path)
+            for item in items
+            for path in [item.document.path if isinstance(item, Item) else item.location.path]
+        },
     )
 
 

@@ -49,24 +49,24 @@ def build_report(
     breaks = (_exactly(each) if each.test in facets else each for each in built)
     of_the_past = input_findings(sides.old_errors, terms.limit)
     findings = [
-        *sieve.sift_findings([*faults, *breaks], lambda number: corpus.entries[number].path),
+        *sieve.sift_findings([*faults, *breaks], sides.path_now),
         *sieve.sift_errors(corpus.errors),
         *(replace(each, severity="warning") for each in of_the_past),
     ]
     subjects = collect_subjects(model, corpus, statuses=sieve.rule_on(model))
     loops = _Loops(sides, model, subjects, facets, _dependants(rulebook, model, corpus, explain))
-    files = [corpus.entries[number].path for number in sides.later]
+    files = list(map(sides.path_now, [*sides.later, *sides.earlier]))
     return CompatReport(
-        subjects=tuple(loops),
+        _paths_now=sides.paths_now,
         passed_over=corpus.passed_over,
-        **sieve.finish(findings, counts, files, corpus, reading_order),
+        **sieve.finish(findings, counts, list(loops), files, corpus, reading_order),
     )
 
 
 def _exactly(finding: Finding) -> Finding:
     """To approve one change of a field is not to approve another."""
     change = json.dumps([finding.witness.get(side) for side in ("old", "new")], sort_keys=True)
-    return replace(finding, fingerprint=fingerprint(finding.fingerprint, change))
+    return replace(finding, fingerprint=fingerprint(finding.fingerprint, change.replace(" ", "")))
 
 
 def _dependants(

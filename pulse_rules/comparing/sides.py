@@ -28,6 +28,12 @@ class Sides:
     obscured: list[int] = field(default_factory=list)
     old_errors: list[InputError] = field(default_factory=list)
     """Faults in history, which nobody can mend any more."""
+    paths_now: dict[str, str] = field(default_factory=dict)
+    """Where each file of a commit would be today, by its name in a report."""
+
+    def path_now(self, number: int) -> str:
+        path = self.corpus.entries[number].path
+        return self.paths_now.get(path, path)
 
     def lower(self) -> Inputs:
         corpus = self.corpus

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from ..datalog.syntax import Row, Value
@@ -109,12 +110,18 @@ class Corpus(Evidence):
         return locate(origin) if origin else None
 
     def lasting(self, subject: object, column: str, value: Value) -> Value:
-        """A schema fault names places in lists, which change when an entry is moved."""
+        """Places in lists and the numbers of steps change when something is put before them."""
+        if column in ("step", "earlier"):
+            return self._messages.get((subject, value), value)
         if column == "problem":
             return _LIST_INDEX.sub("[]", str(value))
         if column == "pointer" and isinstance(subject, int) and _HAS_INDEX.search(str(value)):
             return tuple(_by_names(self.entries[subject].document.reread(), str(value)))
         return value
+
+    @cached_property
+    def _messages(self) -> dict[tuple[object, Value], Value]:
+        return {(c, step): tuple(ends) for c, _, step, *ends in self.facts.get("message", ())}
 
     def _origins_in(self, number: int | None) -> Mapping[tuple[str, Row], Origin]:
         """Of a document, or of the registry."""

@@ -33,8 +33,10 @@ class Baseline:
         """One that `is_written` accepts every finding, and keeps the reasons that it had."""
         self.path, self.is_written = path, is_written
         self._folder = os.path.dirname(path) or os.curdir
-        self._spelling = cache(self._from_folder)
+        self.spelling = cache(self._from_folder)
+        """A path as an entry has it."""
         self._accepted: list[Entry] = []
+        self._lent: list[Entry] = []
         self._unmatched: dict[tuple[str, str], list[Entry]] = defaultdict(list)
         for entry in _read(path) if os.path.isfile(path) or not is_written else ():
             self._unmatched[entry[:2]].append(entry)
@@ -45,29 +47,34 @@ class Baseline:
 
     def accept(self, findings: Sequence[Entry]) -> list[Entry | None]:
         """The entry of each finding. One that is still in its entry's file has the first claim."""
-        findings = [each._replace(path=self._spelling(each.path)) for each in findings]
+        findings = [each._replace(path=self.spelling(each.path)) for each in findings]
         in_place = [self._take(each, same_file=True) for each in findings]
         entries: list[Entry | None] = []
         for finding, entry in zip(findings, in_place, strict=True):
-            if (entry := entry or self._take(finding, same_file=False)) or self.is_written:
+            if entry is None and (entry := self._take(finding, same_file=False)):
+                self._lent.append(entry)
+            if entry or self.is_written:
                 entry = finding._replace(reason=entry.reason if entry else "")
                 self._accepted.append(entry)
             entries.append(entry)
         return entries
 
-    def finish(self, was_decided: Callable[[str], bool], files: Iterable[str]) -> BaselineUse:
+    def finish(self, was_decided: Callable[[Entry], bool], files: Iterable[str]) -> BaselineUse:
         """An entry is stale if its rule was decided, and its file was among these or is gone."""
-        examined = set(map(self._spelling, files))
+        examined = set(map(self.spelling, files))
 
         @cache
         def is_settled(path: str) -> bool:
             return path in examined or not os.path.isfile(os.path.join(self._folder, path))
 
         unmatched = [entry for entries in self._unmatched.values() for entry in entries]
-        kept = [e for e in unmatched if not (was_decided(e.rule) and is_settled(e.path))]
+        kept = [e for e in unmatched if not (was_decided(e) and is_settled(e.path))]
+        total = len(self._accepted) + len(unmatched)
         if self.is_written:
-            self._write([*self._accepted, *kept])
-        total = len(self._accepted) + len(kept if self.is_written else unmatched)
+            # A file that was not checked may still have the finding that matched in another.
+            on_loan = (entry for entry in self._lent if not is_settled(entry.path))
+            self._write(entries := [*self._accepted, *kept, *on_loan])
+            total = len(entries)
         return BaselineUse(self.path, self.is_written, total, len(unmatched) - len(kept))
 
     def _take(self, finding: Entry, *, same_file: bool) -> Entry | None:

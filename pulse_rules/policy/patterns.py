@@ -15,6 +15,7 @@ from .config import Ignore
 class Patterns:
     def __init__(self, ignore: Ignore, config_path: str) -> None:
         self._folder = os.path.dirname(config_path) or os.curdir
+        self._leaves_folder = any(each.startswith("../") for each in ignore.patterns)
         try:
             self._spec = GitIgnoreSpec.from_lines(map(self._as_line, ignore.patterns))
         except ValueError as error:
@@ -27,7 +28,9 @@ class Patterns:
         return any(isinstance(each, Found) and self.match(each.path) for each in found)
 
     def _match(self, path: str) -> bool:
-        return self._spec.match_file(os.path.relpath(path, self._folder))
+        relative = os.path.relpath(path, self._folder)
+        is_in_reach = self._leaves_folder or not relative.startswith(os.pardir + os.sep)
+        return is_in_reach and self._spec.match_file(relative)
 
     def _as_line(self, pattern: str) -> str:
         if pattern in (".", "./"):

@@ -66,6 +66,10 @@ class Revision:
         """What a file is called in a report. `git show` takes the same."""
         return f"{self.ref}:{name}"
 
+    def path_now(self, label: str) -> str:
+        """From the current folder, whether or not the file is still there."""
+        return os.path.relpath(os.path.join(self._top, label.removeprefix(self.label(""))))
+
     def files_under(self, path: str) -> set[str]:
         """The files that a search of this file, folder or glob would have found."""
         if file := self.file_of(path):

@@ -14,17 +14,17 @@ _IN_PROPERTY = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
 
 
 def annotations(report: Report) -> Iterator[str]:
-    yield from (_annotation(finding.severity, finding) for finding in report.findings)
+    yield from (_annotation(finding.severity, finding, report) for finding in report.findings)
     for loop in report.subjects if isinstance(report, CompatReport) else ():
         broken = (finding for dependant in loop.breaks for finding in dependant.findings)
-        yield from (_annotation("notice", finding) for finding in broken)
+        yield from (_annotation("notice", finding, report) for finding in broken)
     yield from (_command("notice", {"title": "pulse-rules"}, [note]) for note in side_notes(report))
 
 
-def _annotation(level: str, finding: Finding) -> str:
+def _annotation(level: str, finding: Finding, report: Report) -> str:
     place = finding.location
     properties = {
-        "file": portable(place.path),
+        "file": portable(place.path, report),
         "line": place.line,
         "col": place.column,
         "endColumn": place.column + place._length - 1 if place.column and place._length else None,

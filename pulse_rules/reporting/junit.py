@@ -20,7 +20,10 @@ _COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
 def junit_xml(report: Report) -> bytes:
     root = Element("testsuites", name="pulse-rules")
-    findings, seen = by_subject(report, report.findings), Counter[str]()
+    # A test's status tells of its own suppressed errors.
+    tests = {test for subject in report.subjects for test in subject.tests}
+    untold = (f for f in report.suppressed if f.severity == "warning" or f.test not in tests)
+    findings, seen = by_subject(report, [*report.findings, *untold]), Counter[str]()
     for subject in report.subjects:
         # CI services merge cases that have the same names.
         seen[name := name_of(subject) if subject.id else subject.path] += 1
@@ -29,7 +32,7 @@ def junit_xml(report: Report) -> bytes:
     if findings[None] or side_notes(report):
         suite = _element("testsuite", name="pulse-rules")
         for (path, rule), alike in _grouped(findings[None], by_path=True):
-            _judge(_case(suite, rule, path, path), alike, report)
+            _judge(_case(suite, rule, path, portable(path, report)), alike, report)
         _print_to(suite, side_notes(report))
         root.append(suite)
     for element in (*root, root):
@@ -41,14 +44,14 @@ def junit_xml(report: Report) -> bytes:
 
 
 def _suite_of(subject: Subject, name: str, findings: Sequence[Finding], report: Report) -> Element:
-    suite = _element("testsuite", name=name, file=portable(subject.path))
+    suite = _element("testsuite", name=name, file=(file := portable(subject.path, report)))
     errors, others = defaultdict[str, list[Finding]](list), list[Finding]()
     for finding in findings:
         fails_a_test = finding.severity == "error" and finding.test in subject.tests
         (errors[finding.test] if fails_a_test else others).append(finding)
     for test, status in subject.tests.items():
         title = f"{test} {report._titles.get(test, '')}".strip()
-        case, reason = _case(suite, title, name, subject.path), subject.reasons.get(test, "")
+        case, reason = _case(suite, title, name, file), subject.reasons.get(test, "")
         if errors[test]:
             _judge(case, errors[test], report)
         elif status == "fail":
@@ -56,7 +59,7 @@ def _suite_of(subject: Subject, name: str, findings: Sequence[Finding], report: 
         elif status != "pass":
             case.append(_element("skipped", message=f"{status}: {reason}"))
     for (_, rule), alike in _grouped(others, by_path=False):
-        _judge(_case(suite, rule, name, subject.path), alike, report)
+        _judge(_case(suite, rule, name, file), alike, report)
     verdict = verdict_lines(subject, _PLAIN) if isinstance(subject, ComparedLoop) else ()
     _print_to(suite, [*subject._notes, *verdict])
     return suite
@@ -71,22 +74,24 @@ def _grouped(
     return groups.items()
 
 
-def _case(suite: Element, name: str, classname: str, path: str) -> Element:
-    suite.append(case := _element("testcase", name=name, classname=classname, file=portable(path)))
+def _case(suite: Element, name: str, classname: str, file: str) -> Element:
+    suite.append(case := _element("testcase", name=name, classname=classname, file=file))
     return case
 
 
 def _judge(case: Element, findings: Sequence[Finding], report: Report) -> None:
     """JUnit has no warnings, so one that fails nothing is a skipped case and never a pass."""
     first = findings[0]
-    if first.severity == "warning" and not report._strict:
+    if first.suppression:
+        outcome = _element("skipped", message=f"suppressed: {first.suppression.reason}")
+    elif first.severity == "warning" and not report._strict:
         outcome = _element("skipped", message=f"warning: {first.message}")
     else:
         tag = "error" if first.test == "input" else "failure"
         outcome = _element(tag, message=first.message, type=first.rule)
     outcome.text = "\n".join(_told(findings))
     case.append(outcome)
-    if first.location.line and case.get("file") == visible(portable(first.location.path)):
+    if first.location.line and case.get("file") == visible(portable(first.location.path, report)):
         case.set("line", str(first.location.line))
 
 

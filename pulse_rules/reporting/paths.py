@@ -2,8 +2,10 @@
 
 import os
 
+from ..results import Report
 
-def portable(path: str) -> str:
-    """With forward slashes, and absolute only if it is outside the current folder."""
-    whole, here = os.path.abspath(path), os.path.join(os.getcwd(), "")
-    return whole.removeprefix(here).replace(os.sep, "/")
+
+def portable(path: str, report: Report) -> str:
+    """With forward slashes and no commit, and absolute only if it is outside the current folder."""
+    whole = os.path.abspath(report._paths_now.get(path, path))
+    return whole.removeprefix(os.path.join(os.getcwd(), "")).replace(os.sep, "/")

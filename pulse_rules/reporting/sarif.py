@@ -64,7 +64,7 @@ def _result(finding: Finding, rule_index: int, report: Report) -> _Json:
         "ruleIndex": rule_index,
         "level": finding.severity,
         "message": _message(finding.message, *notes_on(finding)),
-        "locations": [_location(finding.location, finding._label)],
+        "locations": [_location(finding.location, finding._label, report)],
         "partialFingerprints": {"pulseRules/v1": finding.fingerprint},
         "properties": {
             "test": finding.test,
@@ -73,9 +73,9 @@ def _result(finding: Finding, rule_index: int, report: Report) -> _Json:
         },
     }
     if related := finding.related:
-        places = (_location(each.location, each.label) for each in related)
+        places = (_location(each.location, each.label, report) for each in related)
         result["relatedLocations"] = [{"id": n, **place} for n, place in enumerate(places, 1)]
-    if flows := list(_flows(finding)):
+    if flows := list(_flows(finding, report)):
         result["codeFlows"] = flows
     # 3.27.23, 3.27.24: a run's results have each of these either all or not at all.
     why = finding.suppression
@@ -83,11 +83,11 @@ def _result(finding: Finding, rule_index: int, report: Report) -> _Json:
         reasons = [why.reason] if why else []
         result["suppressions"] = [{"kind": "external", "justification": each} for each in reasons]
     if report.baseline:
-        result["baselineState"] = "unchanged" if why else "new"
+        result["baselineState"] = "unchanged" if why and why.by == "baseline" else "new"
     return result
 
 
-def _flows(finding: Finding) -> Iterator[_Json]:
+def _flows(finding: Finding, report: Report) -> Iterator[_Json]:
     """The run or, where there is none, the places that take part. Then the derivation's facts."""
     run = run_of(finding)
     places = [*finding._run_places, *[None] * len(run)]
@@ -96,34 +96,35 @@ def _flows(finding: Finding) -> Iterator[_Json]:
         stops = [(each.label, each.location) for each in finding.related]
         stops.append((finding._label or finding.message, finding.location))
     note = f": {finding._run_note}" if finding._run_note else ""
-    yield _flow(f"The counterexample{note}", stops)
+    yield _flow(f"The counterexample{note}", stops, report)
     premises = (p for step in reversed(finding.derivation or ()) for p in step.premises)
     if facts := list(dict.fromkeys((p.text, p.location) for p in premises if p.location)):
-        yield _flow("The facts that the derivation rests on", facts)
+        yield _flow("The facts that the derivation rests on", facts, report)
 
 
-def _flow(title: str, stops: Iterable[_Stop]) -> _Json:
-    locations = [{"location": _location(place, text)} for text, place in stops]
+def _flow(title: str, stops: Iterable[_Stop], report: Report) -> _Json:
+    locations = [{"location": _location(place, text, report)} for text, place in stops]
     return {"message": _message(title), "threadFlows": [{"locations": locations}]}
 
 
-def _location(place: Location, label: str) -> _Json:
+def _location(place: Location, label: str, report: Report) -> _Json:
     # Code scanning refuses a result with no region, so a whole file is known by its first line.
     region = {"startLine": place.line or 1}
     if place.column:
         region["startColumn"] = place.column
         region["endColumn"] = place.column + max(place._length, 1)
     return {
-        "physicalLocation": {"artifactLocation": _artifact(place.path), "region": region},
+        "physicalLocation": {"artifactLocation": _artifact(place.path, report), "region": region},
         **({"logicalLocations": [{"fullyQualifiedName": place.pointer}]} if place.pointer else {}),
         **({"message": _message(label)} if label else {}),
     }
 
 
-def _artifact(path: str) -> _Json:
-    if os.path.isabs(path := portable(path)):
+def _artifact(path: str, report: Report) -> _Json:
+    base = "%OLDROOT%" if path in report._paths_now else "%SRCROOT%"
+    if os.path.isabs(path := portable(path, report)):
         return {"uri": Path(path).as_uri()}
-    return {"uri": quote(os.fsencode(path)), "uriBaseId": "%SRCROOT%"}
+    return {"uri": quote(os.fsencode(path)), "uriBaseId": base}
 
 
 def _message(*lines: str) -> _Json:

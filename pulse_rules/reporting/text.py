@@ -90,7 +90,7 @@ def suppression_lines(report: Report, paint: Palette) -> Iterator[str]:
         yield visible(f"wrote {used.path}, with {counted(used.entries, 'accepted finding')}")
     elif used and used.stale:
         stale = f"{counted(used.stale, 'entry')} that no finding matches"
-        yield visible(f"{used.path} has {stale}; --write-baseline prunes it")
+        yield visible(f"{used.path} has {stale}; --write-baseline drops such entries")
 
 
 def totals_by_severity(report: Report) -> list[str]:

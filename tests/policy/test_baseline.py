@@ -112,6 +112,53 @@ def test_writing_keeps_reasons_and_what_this_run_did_not_decide(folder, cli):
     assert "linear-token-lost: known\n" in cli("check", "a.json", *READ)[1]
 
 
+def test_writing_keeps_the_entries_of_a_test_that_was_skipped(folder, cli):
+    cli("check", folder("a.json", leaky(cadence={"type": "event"})), *WRITE)
+    before = entries()
+    assert {entry["rule"] for entry in before} == {"linear-token-lost", "missing-cadence-param"}
+    cli("check", folder("a.json", leaky(colour="red")), *WRITE)
+    assert [entry for entry in entries() if entry["rule"] != "schema-violation"] == before
+
+
+def test_writing_for_a_copy_leaves_the_original_its_entry(folder, cli):
+    cli("check", folder("a.json", leaky()), *WRITE)
+    cli("check", folder("b.json", leaky(version="2.0.0")), *WRITE)
+    assert [entry["path"] for entry in entries()] == ["a.json", "b.json"]
+
+
+def test_a_step_is_known_by_its_message_and_not_its_number(folder, cli):
+    def talk(number, token):
+        step = {"step": number, "from": "acme.main", "to": "acme.b", "token": token}
+        parties = {"participants": ["acme.main", "acme.b"], "global_type": [step]}
+        folder("talk.json", {"choreography_id": "acme.talk", "version": "1.0.0", **parties})
+
+    folder("a.json", loop())
+    talk(1, LINEAR)
+    cli("check", ".", *WRITE)
+    talk(7, LINEAR)
+    assert cli("check", ".", *READ)[0] == 0
+    talk(1, "OutcomeSignal")
+    assert report_of(cli, "check", ".", *READ)[1]["counts"] == {"emit-without-connection": 1}
+
+
+def test_a_warning_about_a_whole_log_holds_for_the_next(folder, cli):
+    stranger = '{{"loop_id": "acme.x", "phase_id": "a", "time": {}, "emitted": ["a.v1.B"]}}'
+    cli("audit", folder("a.jsonl", stranger.format(1)), *WRITE)
+    counts = report_of(cli, "audit", folder("a.jsonl", stranger.format(2)), *READ)[1]["counts"]
+    assert {"events-without-manifest", "unregistered-trace-token"} <= {e["rule"] for e in entries()}
+    assert not counts.keys() & {entry["rule"] for entry in entries()}
+
+
+@pytest.mark.parametrize("option", ["--emit-violations", "--output"])
+@pytest.mark.parametrize("name", ["base.json", "pulse-rules.toml"])
+def test_no_other_output_replaces_it_or_the_configuration(folder, cli, option, name):
+    folder("pulse-rules.toml", "baseline = 'base.json'")
+    folder("base.json", "")
+    before = Path(name).read_text()
+    status, _, error = cli("audit", folder("a.jsonl", log("t")), option, name)
+    assert (status, "is an input" in error, Path(name).read_text()) == (2, True, before)
+
+
 def test_the_configuration_names_it_and_its_ignores_stay_out_of_it(folder, cli):
     folder("a.json", leaky("acme.a"))
     folder("b.json", leaky("acme.b"))

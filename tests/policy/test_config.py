@@ -105,7 +105,7 @@ def test_audit_and_compat_take_their_loops_from_it(folder, cli, commit):
 def test_strict_and_another_schema(folder, cli):
     folder("a.json", lonely())
     folder("pulse-rules.toml", "strict = true")
-    assert cli("check")[0] == 1
+    assert (cli("check")[0], cli("check", "--no-strict")[0]) == (1, 0)
     folder("own/schema.json", {"required": ["owner"]})
     folder("pulse-rules.toml", 'schema-path = "own/schema.json"')
     assert statuses(report_of(cli, "check", "a.json")[1], "T01") == {"acme.main": "fail"}

@@ -1,5 +1,8 @@
 """Rule selection, severities and ignores."""
 
+import json
+import os
+
 import pytest
 
 import pulse_rules
@@ -96,6 +99,52 @@ def test_selecting_tests_of_check_leaves_audit_and_compat_whole(folder, cli):
     folder("pulse-rules.toml", "select = ['T22', 'cadence']")
     assert cli("compat", "a.json", "b.json")[0] == 0
     assert cli("audit", "a.jsonl", "--manifests", "a.json")[0] == 0
+
+
+def test_selecting_a_test_keeps_on_those_that_it_needs(check, folder):
+    folder("loops/d.json", leaky("acme.d", colour="red"))
+    assert "schema-violation" in check("select = 'T17'")[1]["counts"]
+
+
+@pytest.mark.parametrize(
+    ("config", "status"),
+    [
+        ("disable = 'T01'", 2),
+        ("severity.T01 = 'warning'", 2),
+        ("baseline = 'b'", 2),
+        (ignore("a.*"), 0),
+    ],
+)
+def test_only_an_ignore_excuses_a_loop_that_cannot_be_compared(folder, cli, commit, config, status):
+    commit({"a.json": slow(1)})
+    cli("check", folder("a.json", slow(2) | {"colour": "red"}), "--write-baseline", "b")
+    folder("pulse-rules.toml", config)
+    assert cli("compat", "--against", "HEAD", ".")[0] == status
+
+
+def test_a_deleted_loop_is_known_by_the_path_that_it_had(folder, cli, commit):
+    commit({"loops/a.json": loop(), "loops/b.json": loop(name="acme.b")})
+    os.unlink("loops/b.json")
+    compat = ("compat", "--against", "HEAD", "loops")
+    assert "file=loops/b.json," in cli(*compat, "--format", "github")[1]
+    [result] = json.loads(cli(*compat, "--format", "sarif")[1])["runs"][0]["results"]
+    place = result["locations"][0]["physicalLocation"]["artifactLocation"]
+    assert place == {"uri": "loops/b.json", "uriBaseId": "%OLDROOT%"}
+    folder("pulse-rules.toml", ignore("loops/b.json", "rules = 'loop-deleted'"))
+    assert cli(*compat, "--strict")[0] == 0
+
+
+@pytest.mark.parametrize(("path", "status"), [("loops", 1), ("../other/loops", 0)])
+def test_a_pattern_stays_in_its_folder_unless_it_leaves_it(folder, cli, path, status):
+    config = folder("ours/pulse-rules.toml", ignore(path))
+    assert cli("check", folder("other/loops/a.json", leaky()), "--config", config)[0] == status
+
+
+@pytest.mark.parametrize("command", ["check", "audit"])
+def test_to_ignore_all_the_input_is_not_to_pass(folder, cli, command):
+    folder("pulse-rules.toml", ignore("*"))
+    status, _, error = cli(command, "typo.json", "--manifests", folder("a.json", loop()))
+    assert (status, error.startswith(f"error: nothing to {command}")) == (2, True)
 
 
 def test_an_error_that_is_made_a_warning_does_not_pass_its_test(check):

@@ -58,6 +58,12 @@ def test_unreadable_input_is_an_error_and_a_suppressed_test_is_skipped(folder, j
     assert skipped.message == "suppressed: the rule is turned off"
 
 
+def test_a_suppressed_lint_is_a_skipped_case_even_when_strict(folder, junit):
+    cases = junit("check", folder("a.json", lonely()), "--write-baseline", "base", "--strict")
+    [skipped] = cases["acme.main@1.0.0", "lint missing-phase-kind"]
+    assert skipped.message == "suppressed: in the baseline"
+
+
 @pytest.mark.parametrize("name", FAILING)
 def test_every_failing_report_has_a_failed_case(junit, name):
     assert any(Failure in map(type, result) for result in junit(*FAILING[name]).values())
