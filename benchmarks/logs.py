@@ -2,13 +2,12 @@
 
 import json
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-_AT_ONCE = 50
 _START = datetime(2026, 4, 10, tzinfo=UTC)
 
 
@@ -61,25 +60,39 @@ def _run(number: int, rng: random.Random, is_faulty: bool) -> Iterator[dict[str,
         {"phase_id": "tidy"},
     ]
     if is_faulty:
-        del steps[rng.randrange(len(steps))]
+        _plant_fault(rng, steps)
     for seq, step in enumerate(steps):
         where = {"trace_id": f"t-{number:08x}", "loop_id": "acme.triage", "seq": seq}
         yield {**where, "consumed": [], "emitted": [], "calls": _CALLS[step["phase_id"]], **step}
 
 
-def events(faulty: float = 0) -> Iterator[dict[str, Any]]:
+def _plant_fault(rng: random.Random, steps: list[dict[str, Any]]) -> None:
+    match rng.choice(["skipped", "skipped", "stray call", "second use"]):
+        case "skipped":
+            del steps[rng.randrange(len(steps))]
+        case "stray call":
+            steps[-1]["calls"] = ["mail.send"]
+        case "second use":
+            steps[-1]["consumed"] = steps[-2]["consumed"]
+
+
+def events(faulty: float = 0, at_once: int = 50) -> Iterator[dict[str, Any]]:
     rng, runs, started = random.Random(0), [], 0
     for tick in range(2**62):
-        while len(runs) < _AT_ONCE:
+        while len(runs) < at_once:
             runs.append(_run(started := started + 1, rng, rng.random() < faulty))
-        if (event := next(runs[index := rng.randrange(_AT_ONCE)], None)) is None:
+        if (event := next(runs[index := rng.randrange(at_once)], None)) is None:
             del runs[index]
             continue
         moment = (_START + timedelta(milliseconds=10 * tick)).isoformat(timespec="milliseconds")
         yield {**event, "time": moment.replace("+00:00", "Z")}
 
 
-def write_log(path: Path, size: int, faulty: float = 0) -> None:
+def write_events(path: Path, given: Iterable[dict[str, Any]]) -> Path:
     with path.open("w") as file:
-        for event in islice(events(faulty), size):
-            file.write(json.dumps(event, separators=(",", ":")) + "\n")
+        file.writelines(json.dumps(each, separators=(",", ":")) + "\n" for each in given)
+    return path
+
+
+def write_log(path: Path, size: int, faulty: float = 0) -> Path:
+    return write_events(path, islice(events(faulty), size))

@@ -1,32 +1,31 @@
-"""Times pulse-rules as a whole process, beside the least that the same work could cost.
+"""Generates the workloads, and times pulse-rules as a whole process beside baselines and peers.
 
-    .venv/bin/python benchmarks/run.py [check] [sql] [audit] [memory] [choreography] [serve] [packs]
+    .venv/bin/python benchmarks/run.py [PART ...]
 
-Each command and its baseline run alternately, so that both meet the same load on the machine.
-The ratio is the median over those pairs.
+It exits with 1 if a figure misses its limit. docs/performance.md has the method.
 """
 
 import argparse
 import json
 import math
 import os
-import statistics
-import subprocess
+import shutil
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
+from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
 
+import awkward
 from choreographies import SHAPES, documents
-from logs import MANIFEST, write_log
+from logs import MANIFEST, write_events, write_log
+from measuring import COMMAND, Comparison, cost, median, output_of, row, table
 from pack_logs import LOGS, write_pack_log
-from server import serves_fast_enough
 from workloads import write_corpus
 
 ROOT = Path(__file__).parent.parent
-COMMAND = str(Path(sys.executable).with_name("pulse-rules"))
+PEERS = ROOT / "benchmarks/peers"
 START_DUCKDB = [sys.executable, "-c", "import duckdb; duckdb.connect()"]
 PARSE_FOLDER = """
 import json, os, sys
@@ -38,154 +37,213 @@ SCAN_LOG = """
 import duckdb, sys
 duckdb.execute("SELECT count(COLUMNS(*)) FROM read_json(?)", [sys.argv[1]]).fetchall()
 """
-PARTS = ("check", "sql", "audit", "memory", "choreography", "serve", "packs")
+MANIFESTS, EVENTS, FAULTY = 10_000, 1_000_000, 0.01
 MOST_RESIDENT_MB = 900
 MOST_CHOREOGRAPHY_SECONDS = 5
 
 
-class Comparison(NamedTuple):
-    name: str
-    command: list[str]
-    baseline: list[str]
-    limit: float
-    runs: int
+class Workloads:
+    """Each is written when it is first needed."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.loop = folder, self.document(folder / "loop.json", MANIFEST)
+        self.corpus, self.log = cache(self._corpus), cache(self._log)
+
+    def document(self, path: Path, value: object) -> Path:
+        path.write_text(json.dumps(value))
+        return path
+
+    def audit(self, log: Path, *more: str) -> list[object]:
+        return [COMMAND, "audit", log, "--manifests", self.loop, *more]
+
+    def _corpus(self, size: int) -> Path:
+        write_corpus(folder := self.folder / f"corpus-{size}", size)
+        return folder
+
+    def _log(self, size: int, faulty: float) -> Path:
+        return write_log(self.folder / f"log-{size}-{faulty}.jsonl", size, faulty)
 
 
-class Cost(NamedTuple):
-    seconds: float
-    resident_mb: float
+def compare(*comparisons: Comparison, ours: str = "pulse-rules", theirs: str = "Baseline") -> bool:
+    table("Workload", ours, theirs, "Time", "Memory", "Must")
+    return all([each.is_met() for each in comparisons])  # noqa: C419
 
 
-def checks(scratch: Path, size: int) -> Iterator[Comparison]:
-    check = [COMMAND, "check"]
-    reference = str(ROOT / "manifests" / "graphonomous.continual_learning.json")
-    yield Comparison("one sound manifest", [*check, reference], START_DUCKDB, 3, 15)
-    broken = str(ROOT / "examples" / "triage.pulse.json")
-    yield Comparison("one broken manifest", [*check, broken], START_DUCKDB, 3, 15)
-
-    corpus = str(scratch / "corpus")
-    write_corpus(Path(corpus), size)
-    parse = [sys.executable, "-c", PARSE_FOLDER, corpus]
-    yield Comparison(f"{size:,} manifests", [*check, corpus], parse, 8, 15)
-    yield Comparison("the same, as JSON", [*check, corpus, "--format", "json"], parse, 8, 15)
-
-
-def queries(scratch: Path, size: int) -> Iterator[Comparison]:
-    write_corpus(corpus := scratch / "stored", size)
-    db = str(scratch / "facts.duckdb")
-    seconds = cost([COMMAND, "load", str(corpus), "--db", db]).seconds
-    query = [COMMAND, "sql", "select kind, count(*) from phase group by kind", "--db", db]
-    name = f"`sql --db`, {size:,} manifests (loaded in {seconds:.0f} s)"
-    yield Comparison(name, query, START_DUCKDB, 2, 15)
-
-
-def audit_of(scratch: Path, size: int, faulty: float = 0) -> list[str]:
-    """Writes a log, and gives the command that audits it. The log is its third word."""
-    (manifest := scratch / "loop.json").write_text(json.dumps(MANIFEST))
-    write_log(log := scratch / "log.jsonl", size, faulty)
-    return [COMMAND, "audit", str(log), "--manifests", str(manifest)]
-
-
-def audits(scratch: Path, size: int) -> Iterator[Comparison]:
-    for name, faulty in ((f"{size:,} events", 0), ("the same, 1% of traces faulty", 0.01)):
-        command = audit_of(scratch, size, faulty)
-        yield Comparison(name, command, [sys.executable, "-c", SCAN_LOG, command[2]], 6, 11)
-
-
-def cost(command: list[str], **environment: str) -> Cost:
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | environment)
-    _, status, usage = os.wait4(process.pid, 0)
-    if (code := os.waitstatus_to_exitcode(status)) not in (0, 1):
-        sys.exit(f"{command} ended with status {code}")
-    resident = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Cost(time.perf_counter() - start, resident / 1e6)
-
-
-def is_fast_enough(comparison: Comparison) -> bool:
-    name, command, baseline, limit, runs = comparison
-    _warm_up, *pairs = ((cost(command).seconds, cost(baseline).seconds) for _ in range(runs + 1))
-    ours, theirs = map(statistics.median, zip(*pairs, strict=True))
-    ratio = statistics.median(first / second for first, second in pairs)
-    print(f"| {name} | {ours:.2f} s | {theirs:.2f} s | {ratio:.1f}× | {limit}× |", flush=True)
-    return ratio <= limit
-
-
-def fits_in_memory(scratch: Path, size: int) -> bool:
-    command = [*audit_of(scratch, size, faulty=0.01), "--memory-limit", "512MB"]
-    (spill := scratch / "spill").mkdir()
-    seconds, resident = cost(command, TMPDIR=str(spill))
-    left = len(list(spill.iterdir()))
-    print(
-        f"\n{size:,} events ({os.path.getsize(command[2]) / 1e9:.2f} GB) in 512MB: "
-        f"{seconds:.0f} s, {resident:.0f} MB resident (limit {MOST_RESIDENT_MB}), {left} files left"
+def check(work: Workloads) -> bool:
+    sound = ROOT / "manifests/graphonomous.continual_learning.json"
+    broken, corpus = ROOT / "examples/triage.pulse.json", work.corpus(MANIFESTS)
+    parse, many = [sys.executable, "-c", PARSE_FOLDER, corpus], [COMMAND, "check", corpus]
+    return compare(
+        Comparison("one sound manifest", [COMMAND, "check", sound], START_DUCKDB, 3, 15),
+        Comparison("one broken manifest", [COMMAND, "check", broken], START_DUCKDB, 3, 15),
+        Comparison(f"{MANIFESTS:,} manifests", many, parse, 8, 11),
+        Comparison("the same, as JSON", [*many, "--format", "json"], parse, 8, 11),
     )
-    return resident < MOST_RESIDENT_MB and not left
 
 
-def decides_in_time(scratch: Path, steps: int, guards: int) -> Iterator[bool]:
-    for shape in SHAPES:
-        folder = Path(tempfile.mkdtemp(dir=scratch))
+def audit(work: Workloads) -> bool:
+    clean = work.audit(log := work.log(EVENTS, 0))
+    explained = work.audit(work.log(EVENTS, FAULTY), "--explain")
+    return compare(
+        Comparison(f"{EVENTS:,} events", clean, [sys.executable, "-c", SCAN_LOG, log], 6, 9),
+        Comparison("1% of traces faulty, with `--explain`, against that", explained, clean, 1.3, 9),
+    )
+
+
+def growth(work: Workloads) -> bool:
+    checks = ([COMMAND, "check", work.corpus(size)] for size in (10 * MANIFESTS, MANIFESTS))
+    audits = (work.audit(work.log(size, FAULTY)) for size in (5 * EVENTS, EVENTS // 2))
+    return compare(
+        Comparison(f"{10 * MANIFESTS:,} manifests", *checks, 12, 3),
+        Comparison(f"{5 * EVENTS:,} events", *audits, 12, 3),
+        theirs="A tenth of it",
+    )
+
+
+def peers(work: Workloads) -> bool:
+    def ports() -> Iterator[tuple[str, int, list[object], float | None, int]]:
+        size, few = EVENTS // 10, EVENTS // 100
+        log = work.log(size, FAULTY)
+        if shutil.which("opa"):
+            yield "OPA", size, _opa(work, log), 3, 5
+        if find_spec("clingo"):
+            yield "clingo", size, [sys.executable, PEERS / "run_clingo.py", work.loop, log], 3, 5
+        script = PEERS / "run_pydatalog.py"
+        yield "pyDatalog", few, [sys.executable, script, work.loop, work.log(few, FAULTY)], None, 1
+
+    comparisons = []
+    for peer, size, command, must, runs in ports():
+        ours = work.audit(work.log(size, FAULTY))
+        counts = json.loads(output_of([*ours, "--format", "json"]))["counts"]
+        theirs = {rule: count for rule, count in json.loads(output_of(command)).items() if count}
+        if theirs != counts:
+            sys.exit(f"{peer} counts {theirs}, but pulse-rules counts {counts}")
+        name = f"{peer}, {size:,} events, {sum(counts.values())} findings"
+        comparisons.append(Comparison(name, command, ours, must, runs, at_least=True))
+    is_met = compare(*comparisons, ours="The peer", theirs="pulse-rules")
+    if len(comparisons) < 3:
+        print("\nNot every peer ran: put `opa` on PATH, and install clingo from PyPI.")
+    return is_met
+
+
+def _opa(work: Workloads, log: Path) -> list[object]:
+    """OPA reads no JSON Lines, so its one document is made for it beforehand."""
+    tokens = json.loads((ROOT / "schemas/pulse-tokens.v0.2.json").read_text())["tokens"]
+    with (path := work.folder / "opa.json").open("w") as file, log.open() as lines:
+        file.write(json.dumps({"manifest": MANIFEST, "tokens": tokens})[:-1] + ', "events": [')
+        file.writelines("," * bool(number) + line for number, line in enumerate(lines))
+        file.write("]}")
+    return ["opa", "eval", "-f", "raw", "-d", PEERS / "core.rego", "-i", path, "data.core.counts"]
+
+
+def memory(work: Workloads) -> bool:
+    command = work.audit(work.log(5 * EVENTS, FAULTY), "--memory-limit", "512MB")
+    (spill := work.folder / "spill").mkdir()
+    spent, left = cost(command, TMPDIR=str(spill)), len(list(spill.iterdir()))
+    table("Workload", "pulse-rules", "Files left", "Must")
+    row(f"{5 * EVENTS:,} events, `--memory-limit 512MB`", spent, left, f"≤ {MOST_RESIDENT_MB} MB")
+    return spent.resident_mb <= MOST_RESIDENT_MB and not left
+
+
+def shapes(work: Workloads) -> bool:
+    def measure(name: str, command: list[object]) -> None:
+        report = json.loads(output_of([*command, "--format", "json"]))
+        found = f"{sum(report['counts'].values()):,} findings"
+        if command[1] == "check":
+            found += (
+                f"; a session type of {len(report['subjects'][0]['session_type']):,} characters"
+            )
+        row(name, median([cost(command) for _ in range(3)]), found)
+
+    table("Shape", "pulse-rules", "Gives")
+    for name, manifest in (
+        ("a chain of 2,000 phases", awkward.long_chain()),
+        ("the same, whose latencies outlast its token", awkward.long_chain_with_latencies()),
+        ("500 two-way branches in a row", awkward.two_way_branches()),
+    ):
+        measure(name, [COMMAND, "check", work.document(work.folder / "shape.json", manifest)])
+    for name, events in (
+        (f"one trace of {EVENTS:,} events", awkward.one_trace(EVENTS)),
+        (f"{EVENTS:,} events, every one wrong", awkward.all_wrong(EVENTS)),
+    ):
+        measure(name, work.audit(write_events(work.folder / "shape.jsonl", events)))
+    return True
+
+
+def ceiling(work: Workloads, copies: int = 50) -> bool:
+    script, path = ROOT / "benchmarks/to_parquet.py", work.folder / "log.parquet"
+    cost([sys.executable, script, work.log(EVENTS, FAULTY), copies, path])
+    more = ("--memory-limit", "12GB", "--format", "json", "--output", str(work.folder / "report"))
+    spent, report = cost(work.audit(path, *more)), json.loads((work.folder / "report").read_text())
+    table("Workload", "pulse-rules", "Gives")
+    name = f"{report['events']['phase_events']:,} events from Parquet, `--memory-limit 12GB`"
+    row(name, spent, f"{sum(report['counts'].values()):,} findings")
+    return report["events"]["phase_events"] == copies * EVENTS
+
+
+def sql(work: Workloads) -> bool:
+    loading = cost([COMMAND, "load", work.corpus(MANIFESTS), "--db", db := work.folder / "facts"])
+    query = [COMMAND, "sql", "select kind, count(*) from phase group by kind", "--db", db]
+    name = f"`sql --db`, {MANIFESTS:,} manifests (loaded in {loading.seconds:.0f} s)"
+    return compare(Comparison(name, query, START_DUCKDB, 2, 15))
+
+
+def choreography(work: Workloads, steps: int = 200) -> bool:
+    table("Shape", "Steps", "Guards", "T20", "Time")
+    slowest = 0.0
+    for guards, shape in ((guards, shape) for guards in (10, 20) for shape in SHAPES):
+        folder = Path(tempfile.mkdtemp(dir=work.folder))
         for number, document in enumerate(documents(list(shape(steps, guards)))):
-            (folder / f"{number}.json").write_text(json.dumps(document))
-        command = [COMMAND, "check", str(folder), "--format", "json"]
-        report = json.loads(subprocess.run(command, capture_output=True).stdout)
-        seconds = statistics.median(cost(command).seconds for _ in range(3))
-        name, verdict = shape.__name__.replace("_", " "), report["subjects"][0]["tests"]["T20"]
-        print(f"| {name} | {steps:,} | {guards} | {verdict} | {seconds:.1f} s |", flush=True)
-        yield seconds <= MOST_CHOREOGRAPHY_SECONDS
+            work.document(folder / f"{number}.json", document)
+        command = [COMMAND, "check", folder, "--format", "json"]
+        verdict = json.loads(output_of(command))["subjects"][0]["tests"]["T20"]
+        seconds = median([cost(command) for _ in range(3)]).seconds
+        row(shape.__name__.replace("_", " "), steps, guards, verdict, f"{seconds:.1f} s")
+        slowest = max(slowest, seconds)
+    return slowest <= MOST_CHOREOGRAPHY_SECONDS
 
 
-def grows_gently(scratch: Path, small: int, large: int) -> Iterator[bool]:
+def serve(work: Workloads) -> bool:
+    from server import serves_fast_enough
+
+    return all(list(serves_fast_enough(COMMAND, work.folder)))
+
+
+def packs(work: Workloads, small: int = 20_000, large: int = 200_000) -> bool:
     """Start-up would flatter the ratio, so the time of a log of 100 lines is taken off each."""
-    limit = large * math.log(large) / (small * math.log(small))
-    print(f"\n| Pack | Log | 100 lines | {small:,} | {large:,} | Growth | n log n |")
-    print("|---|---|---|---|---|---|---|")
-    for pack, shape in ((pack, shape) for pack, shapes in LOGS.items() for shape in shapes):
+    limit, steepest = large * math.log(large) / (small * math.log(small)), 0.0
+    table("Pack", "Log", "100 lines", f"{small:,}", f"{large:,}", "Growth", "n log n")
+    for pack, shape in ((pack, shape) for pack, its in LOGS.items() for shape in its):
         commands = []
         for length in (100, small, large):
-            write_pack_log(log := scratch / f"{length}.jsonl", shape, length)
-            commands.append([COMMAND, "check", "--pack", pack, str(log)])
-        rounds = [[cost(command).seconds for command in commands] for _ in range(5)]
-        start, few, many = map(statistics.median, zip(*rounds, strict=True))
-        growth, name = (many - start) / (few - start), shape.__name__.replace("_", " ")
-        times = f"{start:.1f} s | {few:.1f} s | {many:.1f} s"
-        print(f"| {pack} | {name} | {times} | {growth:.1f}× | {limit:.1f}× |", flush=True)
-        yield growth <= limit
+            write_pack_log(log := work.folder / f"{length}.jsonl", shape, length)
+            commands.append([COMMAND, "check", "--pack", pack, log])
+        rounds = [list(map(cost, commands)) for _ in range(5)]
+        start, few, many = times = [median(each).seconds for each in zip(*rounds, strict=True)]
+        steepest = max(steepest, ratio := (many - start) / (few - start))
+        figures = [*(f"{each:.1f} s" for each in times), f"{ratio:.1f}×", f"{limit:.1f}×"]
+        row(pack, shape.__name__.replace("_", " "), *figures)
+    return steepest <= limit
+
+
+USUAL = (check, audit, growth, peers, memory, shapes)
+PARTS = {part.__name__: part for part in (*USUAL, ceiling, sql, choreography, serve, packs)}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
-    parser.add_argument("--manifests", type=int, default=10_000, help="the size of the corpus")
-    parser.add_argument("--events", type=int, default=1_000_000, help="the size of the log")
-    options = parser.parse_args()
-    if not (parts := set(options.parts or PARTS)) <= set(PARTS):
+    usual = [part.__name__ for part in USUAL]
+    parser.add_argument(
+        "parts", nargs="*", help=f"of {', '.join(PARTS)}; by default, to {usual[-1]}"
+    )
+    if not set(chosen := parser.parse_args().parts or usual) <= PARTS.keys():
         parser.error(f"the parts are {', '.join(PARTS)}")
-
-    # An installed package has its bytecode; a warm-up run makes any that is missing.
+    # An installed package has its bytecode and its parsed rules; this run makes any missing.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    if parts & {"check", "sql", "audit"}:
-        print("| Workload | pulse-rules | Baseline | Ratio | Limit |\n|---|---|---|---|---|")
-    met: list[bool] = []
+    cost([COMMAND, "audit", ROOT / "examples/faulty.jsonl", "--manifests", ROOT / "manifests"])
     with tempfile.TemporaryDirectory() as scratch:
-        if "check" in parts:
-            met += map(is_fast_enough, checks(Path(scratch), options.manifests))
-        if "sql" in parts:
-            met += map(is_fast_enough, queries(Path(scratch), options.manifests))
-        if "audit" in parts:
-            met += map(is_fast_enough, audits(Path(scratch), options.events))
-        if "memory" in parts:
-            met.append(fits_in_memory(Path(scratch), 5 * options.events))
-        if "choreography" in parts:
-            print("\n| Shape | Steps | Guards | T20 | Time |\n|---|---|---|---|---|")
-            for guards in (10, 20):
-                met += decides_in_time(Path(scratch), 200, guards)
-        if "serve" in parts:
-            met += serves_fast_enough(COMMAND, Path(scratch))
-        if "packs" in parts:
-            met += grows_gently(Path(scratch), 20_000, 200_000)
-    return not all(met)
+        work = Workloads(Path(scratch))
+        return not all([PARTS[name](work) for name in chosen])  # noqa: C419
 
 
 if __name__ == "__main__":
