@@ -1,0 +1,146 @@
+"""Drops each body literal of each rule in turn, and lists those whose loss fails no test.
+
+.venv/bin/python -m scripts.mutate_rules [--again] [PYTEST ARGUMENT ...]
+
+It is also the pytest plugin that does so. Each test runs once as it is, and then again for each
+mutant that is still alive and would have changed a relation that it read. What was caught is kept
+in .mutants, so a later run, as of one new test, goes on from there; --again forgets it.
+"""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack, nullcontext
+from functools import cache
+from pathlib import Path
+from unittest.mock import patch
+
+import pytest
+from _pytest.runner import runtestprotocol
+
+from pulse_rules.checking import rulebook as rulebooks
+from pulse_rules.datalog.evaluate import DuckDBModel
+
+from .mutants import Mutant, Probe, mutants_of, with_mutant
+
+PACKS = ("pulse", "dialogica", "mnemoverse", "brunch")
+LEDGER = Path(__file__).parent.parent / ".mutants"
+TESTS = [
+    *(
+        f"tests/{each}"
+        for each in ("rules", "audit", "compat", "choreography", "packs", "querying")
+    ),
+    *("tests/policy", "tests/reports/test_pictures.py", "tests/test_derive.py"),
+]
+TARGET = 0.95
+# A mutant that this many tests of one file have felt and not noticed is not tried on its others.
+MOST_TRIES_A_FILE = 30
+MOST_MODELS_A_TEST = 3
+SLOWEST_TEST_SECONDS = 4
+HANG_SECONDS = 60
+
+_Outputs = dict[DuckDBModel, set[str]]
+# What these ask for is on the way to an output, and not one itself.
+_EVALUATORS = ("can_fire", "table_for", "table", "run")
+
+_tries = Counter[tuple[str, Path]]()
+
+
+@cache
+def mutants(pack: str) -> list[Mutant]:
+    return list(mutants_of(pack, rulebooks.load_rulebook(pack)))
+
+
+def ledger(outcome: str) -> set[str]:
+    lines = LEDGER.read_text().splitlines() if LEDGER.exists() else []
+    return {line.split()[0] for line in lines if line.split()[1] == outcome}
+
+
+def record(mutant: Mutant, outcome: str, test: pytest.Item) -> None:
+    with LEDGER.open("a") as file:
+        file.write(f"{mutant.key} {outcome} {test.nodeid!r}\n")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_protocol(item: pytest.Item, nextitem: pytest.Item | None) -> bool:
+    start, (is_sound, outputs) = time.monotonic(), _run_and_watch(item, nextitem)
+    if is_sound and time.monotonic() - start < SLOWEST_TEST_SECONDS:
+        for pack, mutant in list(_felt(item, outputs)):
+            _tries[mutant.key, item.path] += 1
+            record(mutant, "caught" if _fails_with(mutant, pack, item, nextitem) else "felt", item)
+    for model in outputs:
+        model.close()
+    return True
+
+
+def _run_and_watch(item: pytest.Item, nextitem: pytest.Item | None) -> tuple[bool, _Outputs]:
+    """Whether a test passes, and what it read from each model. The models are left open."""
+    outputs: _Outputs = defaultdict(set)
+    size = DuckDBModel.size
+
+    def noting(model: DuckDBModel, relation: str) -> int:
+        if sys._getframe(1).f_code.co_name not in _EVALUATORS:
+            outputs[model].add(relation)
+        return size(model, relation)
+
+    with (
+        patch.object(DuckDBModel, "size", noting),
+        patch.object(DuckDBModel, "close"),
+        patch("pulse_rules.auditing.workspace.closing", nullcontext),
+    ):
+        return all(each.passed for each in runtestprotocol(item, nextitem=nextitem)), outputs
+
+
+def _felt(item: pytest.Item, outputs: _Outputs) -> Iterator[tuple[str, Mutant]]:
+    caught = ledger("caught")
+    for pack in PACKS:
+        # Users' rules go on top of a pack's, and leave its strata as they are.
+        last = rulebooks.load_rulebook(pack).program.strata[-1]
+        models = [m for m in outputs if m.program.stratum_of.get(last.relations[0]) is last]
+        probes = [Probe(model, outputs[model]) for model in models[-MOST_MODELS_A_TEST:]]
+        for mutant in mutants(pack) if probes else ():
+            is_alive = mutant.rule and mutant.key not in caught
+            is_worth_trying = is_alive and _tries[mutant.key, item.path] < MOST_TRIES_A_FILE
+            if is_worth_trying and any(probe.feels(mutant) for probe in probes):
+                yield pack, mutant
+
+
+def _fails_with(mutant: Mutant, pack: str, item: pytest.Item, nextitem: pytest.Item | None) -> bool:
+    sound, rulebook = rulebooks._rulebook_of, rulebooks.load_rulebook(pack)
+    mutated = rulebook._replace(program=with_mutant(rulebook.program, mutant))
+    with ExitStack() as cleanup:
+        choose = cleanup.enter_context(patch.object(rulebooks, "_rulebook_of"))
+        choose.side_effect = lambda each: mutated if each.name == pack else sound(each)
+        signal.signal(signal.SIGALRM, lambda *_: pytest.fail("it hangs"))
+        signal.alarm(HANG_SECONDS)
+        cleanup.callback(signal.alarm, 0)
+        return any(each.failed for each in runtestprotocol(item, log=False, nextitem=nextitem))
+
+
+def summarise() -> bool:
+    everything = {each.key: each for pack in PACKS for each in mutants(pack)}.values()
+    caught, felt = ledger("caught"), ledger("felt")
+    refused = sum(each.rule is None for each in everything)
+    alive = [each for each in everything if each.rule and each.key not in caught]
+    for each in alive:
+        print(f"{each}{' (felt, but not noticed)' * (each.key in felt)}")
+    total, noticed = len(everything), len(everything) - len(alive)
+    print(
+        f"{noticed:,} of {total:,} mutants are caught ({noticed / total:.1%}): "
+        f"the language refuses {refused:,}, and a test fails for {noticed - refused:,} "
+        f"of the other {total - refused:,} ({(noticed - refused) / (total - refused):.1%})"
+    )
+    return noticed >= TARGET * total
+
+
+if __name__ == "__main__":
+    if "--again" in sys.argv:
+        LEDGER.unlink(missing_ok=True)
+    arguments = [each for each in sys.argv[1:] if each != "--again"]
+    command = [sys.executable, "-m", "pytest", "-p", __spec__.name, "-k", "not pydatalog"]
+    subprocess.run([*command, "--tb=no", *(arguments or [f"-n{os.cpu_count()}", *TESTS])])
+    sys.exit(not summarise())
