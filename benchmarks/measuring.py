@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 COMMAND = str(Path(sys.executable).with_name("pulse-rules"))
 
@@ -47,11 +47,11 @@ class Comparison(NamedTuple):
         return is_met
 
 
-def cost(command: Sequence[object], **environment: str) -> Cost:
+def cost(command: Sequence[object], statuses: Sequence[int] = (0, 1), **options: Any) -> Cost:
     start, words = time.perf_counter(), list(map(str, command))
-    process = subprocess.Popen(words, stdout=subprocess.DEVNULL, env=os.environ | environment)
+    process = subprocess.Popen(words, stdout=subprocess.DEVNULL, **options)
     _, status, usage = os.wait4(process.pid, 0)
-    if (code := os.waitstatus_to_exitcode(status)) not in (0, 1):
+    if (code := os.waitstatus_to_exitcode(status)) not in statuses:
         sys.exit(f"{words} ended with status {code}")
     resident = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return Cost(time.perf_counter() - start, resident / 1e6)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 MIB = 2**20
 MEMORY_CAP = 1024 * MIB
 
-_EVENT = '{"loop_id": "acme.main", "phase_id": "p0"'
+_EVENT = '{"loop_id": "acme.main", "phase_id": "p0", "time": 0'
 _ENDLESS_MIB = 100_000
 
 
@@ -23,6 +23,8 @@ class Limit(NamedTuple):
     most: int
     file: str
     contents: Callable[[int], str | bytes]
+    fits_the_cap: bool = True
+    """Whether input of size `most` is accepted under it. A refusal always fits."""
 
     def command(self, folder: Path, size: int) -> list[str]:
         data = self.contents(size)
@@ -38,7 +40,7 @@ def cap_memory() -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
 
 
-def _loop(phases: int = 1, **params: object) -> str:
+def _loop(phases: int = 2, **params: object) -> str:
     names = [f"p{number}" for number in range(phases)]
     return json.dumps(
         {
@@ -108,6 +110,10 @@ def _long_line(size: int) -> str:
     return f'{_EVENT}, "note": "{"x" * (size - len(_EVENT) - 13)}"}}\n'
 
 
+def _line_of_values(size: int) -> str:
+    return f'{_EVENT}, "note": [{"0," * ((size - len(_EVENT)) // 2 - 9)}0]}}'.ljust(size) + "\n"
+
+
 def _nested_event(levels: int) -> str:
     return f'{_EVENT}, "note": {"[" * (levels - 1)}{"]" * (levels - 1)}}}\n'
 
@@ -130,9 +136,10 @@ _STEPS, _PREDICATE = "2,000 steps a choreography", "4,096 characters a predicate
 
 EDGES = (
     Limit("a document of one long text", _DOCUMENT, 16 * MIB, "a.json", _long_text),
-    Limit("a document of 8 million values", _DOCUMENT, 16 * MIB, "a.json", _many_values),
+    Limit("a document of 8 million values", _DOCUMENT, 16 * MIB, "a.json", _many_values, False),
     Limit("a YAML document", _DOCUMENT, 16 * MIB, "a.yaml", _long_text),
     Limit("a trace line", _LINE, 16 * MIB, "log.jsonl", _long_line),
+    Limit("a line of 8 million values", _LINE, 16 * MIB, "log.jsonl", _line_of_values, False),
     Limit("nesting in JSON", _DEPTH, 64, "a.json", _nested),
     Limit("nesting in YAML", _DEPTH, 64, "a.yaml", _nested),
     Limit("nesting in an event", _DEPTH, 64, "log.jsonl", _nested_event),

@@ -13,6 +13,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,7 +21,8 @@ from pathlib import Path
 import awkward
 from choreographies import SHAPES, documents
 from logs import MANIFEST, write_events, write_log
-from measuring import COMMAND, Comparison, cost, median, output_of, row, table
+from measuring import COMMAND, Comparison, Cost, cost, median, output_of, row, table
+from oversized import EDGES, EXTREMES, Limit, cap_memory
 from pack_logs import LOGS, write_pack_log
 from workloads import write_corpus
 
@@ -39,7 +41,7 @@ duckdb.execute("SELECT count(COLUMNS(*)) FROM read_json(?)", [sys.argv[1]]).fetc
 """
 MANIFESTS, EVENTS, FAULTY = 10_000, 1_000_000, 0.01
 MOST_RESIDENT_MB = 900
-MOST_CHOREOGRAPHY_SECONDS = 5
+MOST_CHOREOGRAPHY_SECONDS, MOST_REFUSAL_SECONDS = 5, 2
 
 
 class Workloads:
@@ -139,7 +141,8 @@ def _opa(work: Workloads, log: Path) -> list[object]:
 def memory(work: Workloads) -> bool:
     command = work.audit(work.log(5 * EVENTS, FAULTY), "--memory-limit", "512MB")
     (spill := work.folder / "spill").mkdir()
-    spent, left = cost(command, TMPDIR=str(spill)), len(list(spill.iterdir()))
+    spent = cost(command, env=os.environ | {"TMPDIR": str(spill)})
+    left = len(list(spill.iterdir()))
     table("Workload", "pulse-rules", "Files left", "Must")
     row(f"{5 * EVENTS:,} events, `--memory-limit 512MB`", spent, left, f"≤ {MOST_RESIDENT_MB} MB")
     return spent.resident_mb <= MOST_RESIDENT_MB and not left
@@ -168,6 +171,24 @@ def shapes(work: Workloads) -> bool:
     ):
         measure(name, work.audit(write_events(work.folder / "shape.jsonl", events)))
     return True
+
+
+def limits(work: Workloads) -> bool:
+    def measure(limit: Limit, size: int, status: int) -> Cost:
+        # Made in a process of its own, since a child's peak is never less than its parent's size.
+        with ProcessPoolExecutor(1) as maker:
+            command = [COMMAND, *maker.submit(limit.command, work.folder, size).result()]
+        cap = cap_memory if status or limit.fits_the_cap else None
+        return median([cost(command, [status], preexec_fn=cap) for _ in range(3)])
+
+    table("Input", "At the limit", "Refused", "Must")
+    is_met = True
+    for limit in (*EDGES, *EXTREMES):
+        accepted = measure(limit, limit.most, 0) if limit in EDGES else ""
+        refused = measure(limit, limit.most + bool(accepted), 2)
+        row(limit.name, accepted, refused, f"≤ {MOST_REFUSAL_SECONDS} s")
+        is_met &= refused.seconds <= MOST_REFUSAL_SECONDS
+    return is_met
 
 
 def ceiling(work: Workloads, copies: int = 50) -> bool:
@@ -227,7 +248,8 @@ def packs(work: Workloads, small: int = 20_000, large: int = 200_000) -> bool:
 
 
 USUAL = (check, audit, growth, peers, memory, shapes)
-PARTS = {part.__name__: part for part in (*USUAL, ceiling, sql, choreography, serve, packs)}
+OTHERS = (limits, ceiling, sql, choreography, serve, packs)
+PARTS = {part.__name__: part for part in (*USUAL, *OTHERS)}
 
 
 def main() -> int:

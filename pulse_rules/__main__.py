@@ -11,9 +11,8 @@ _INTERRUPTED = 130
 def run() -> NoReturn:
     # The process makes little garbage and ends soon, so it never collects any.
     gc.disable()
-    # Most commands have temporary files to remove. `check` has none, and forks workers instead.
-    if "check" not in sys.argv[1:2]:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # There may be temporary files to remove, and workers to stop.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         from .cli import main
 

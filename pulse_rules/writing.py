@@ -1,12 +1,34 @@
 """Writes the files that users ask for."""
 
+import io
 import os
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from .errors import UsageError
+
+
+class _Draft(io.FileIO):
+    """Its errors name the file that the user asked for."""
+
+    def __init__(self, file: str, mode: str, name: str) -> None:
+        self._name = name
+        with _errors_named(name):
+            super().__init__(file, mode)
+
+    def write(self, data: Any) -> int:
+        with _errors_named(self._name):
+            return super().write(data)
+
+
+@contextmanager
+def _errors_named(name: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, name) from None
 
 
 @contextmanager
@@ -15,11 +37,7 @@ def whole_file(path: str) -> Iterator[BinaryIO]:
     is_replaced, target = _is_replaced(path), os.path.realpath(path)
     written = f"{target}.{os.urandom(4).hex()}.tmp" if is_replaced else path
     try:
-        try:
-            file = open(written, "xb" if is_replaced else "wb")  # noqa: SIM115
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, path) from None
-        with file:
+        with io.BufferedWriter(_Draft(written, "x" if is_replaced else "w", path)) as file:
             yield file
         if is_replaced:
             with suppress(OSError):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import click
 
-from ..errors import PulseRulesError
+from ..errors import PulseRulesError, UsageError
 from . import (
     check_commands,
     completion,
@@ -57,6 +57,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # This is how DuckDB reports Ctrl-C during a statement.
         if isinstance(error, RuntimeError) and str(error) == "Query interrupted":
             raise KeyboardInterrupt from None
+        if _is_out_of_room(error):
+            cause = str(error).partition("\n")[0] or "out of memory"
+            complain(UsageError(f"the machine has no room for this work: {cause}"))
+            return Exit.BAD_INPUT
         sys.excepthook(*sys.exc_info())
         click.echo("error: this is a fault in pulse-rules, not in your input", err=True)
         return Exit.OUR_FAULT
+
+
+def _is_out_of_room(error: Exception) -> bool:
+    duckdb = sys.modules.get("duckdb")
+    kinds = (duckdb.OutOfMemoryException, duckdb.IOException) if duckdb else ()
+    return isinstance(error, (MemoryError, *kinds)) or str(error) == "can't start new thread"

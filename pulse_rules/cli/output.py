@@ -83,5 +83,5 @@ def write_bytes(output: bytes) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         # A reader that has seen enough, such as `head`, changes no verdict.
         if not isinstance(error, BrokenPipeError):
-            raise
+            raise OSError(error.errno, error.strerror, "standard output") from None
         _has_no_reader = True

@@ -1,10 +1,12 @@
 """Lowers a list of files, in several processes if it is long."""
 
-import signal
 import sys
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from functools import partial
+from itertools import pairwise
 
 from ..datalog.packed import PackedRows
 from ..errors import InputError
@@ -73,26 +75,19 @@ def lower_targets(
     if count < 2 or not _can_fork(targets):
         return [Shard(targets, first_number, settings)]
 
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
+    from .forking import forked
 
     bounds = [len(targets) * index // count for index in range(count + 1)]
     own, *others = (
-        (
-            targets[bounds[index] : bounds[index + 1]],
-            first_number + index * _NUMBERS_PER_SHARD,
-            settings,
-        )
-        for index in range(count)
+        partial(Shard, targets[start:end], first_number + index * _NUMBERS_PER_SHARD, settings)
+        for index, (start, end) in enumerate(pairwise(bounds))
     )
-    # On Ctrl-C a worker just dies, and this process alone reports it.
-    quietly = (signal.SIGINT, signal.SIG_DFL)
-    with ProcessPoolExecutor(count - 1, get_context("fork"), signal.signal, quietly) as pool:
-        futures = [pool.submit(Shard, *arguments) for arguments in others]
-        first = Shard(*own)
+    with ExitStack() as workers:
+        results = [workers.enter_context(forked(each)) for each in others]
+        first = own()
         if while_waiting:
             while_waiting()
-        return [first, *(future.result() for future in futures)]
+        return [first, *(result() for result in results)]
 
 
 def _can_fork(targets: Sequence[Target]) -> bool:

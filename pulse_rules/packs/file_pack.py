@@ -11,12 +11,13 @@ from ..errors import InputError, UsageError
 from ..lowering.evidence import Evidence
 from ..lowering.values import version_rank
 from ..reading.discovery import Found, Search
+from ..reading.documents import unreadable
 from ..reading.inputs import Input, flatten
 from ..reading.rule_files import is_test_file
 from ..results import Finding, Location
 from ..traces.container import DamagedError
 from ..traces.scratch import Scratch
-from ..traces.streams import Stream, unreadable
+from ..traces.streams import Stream
 from .files import PackFile
 from .pack import Given, Pack
 from .registry import misplaced

@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, suppress
-from hashlib import sha256
+from hashlib import file_digest, sha256
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,7 +15,7 @@ from ..errors import InputError
 from ..lowering.documents import Entry
 from ..packs.pulse import stranger_to_pulse, without_strangers
 from ..reading.discovery import Found
-from ..reading.documents import open_source
+from ..reading.documents import open_source, unreadable
 from ..reading.inputs import Finder, Item, Target, read_target
 from ..reading.parsed import Parsed
 from ..reading.source import Source, as_text
@@ -27,8 +27,11 @@ from ..traces.python_values import PythonValues
 from ..traces.scratch import Scratch
 from ..traces.signatures import SQLITE_MAGIC
 from ..traces.sources import Sources, TraceFile, starts_with_events
-from ..traces.streams import Stream, unreadable
+from ..traces.streams import Stream
 from .gathering import Gathered
+
+# No real log expands so much. One that does may go on for terabytes, and is not read to its end.
+_SMALL_BYTES, _MOST_EXPANSION = 2**26, 200
 
 
 class Arrivals:
@@ -116,7 +119,7 @@ class Arrivals:
             problem = "this file does not start with events"
             self.errors.append(InputError("unreadable-file", problem, Location(path)))
         else:
-            digest = _digest_of(stream)
+            digest = _digest_of(stream, copy)
             names = self._names(path, digest[:12])
             parts = {name: data for name, data in manifests.items() if name}
             self.files.append(File(*names, "trace", True, digest, parts, copy))
@@ -139,12 +142,15 @@ class Arrivals:
         return as_text(path), as_text(absolute), as_text(relative)
 
 
-def _digest_of(stream: Stream) -> str:
+def _digest_of(stream: Stream, file: Path) -> str:
     """Of what it holds, so that a log is still the same log once it is compressed."""
-    digest = sha256()
+    digest, size = sha256(), 0
     with suppress(DamagedError):
         for block in stream.blocks():
             digest.update(block)
+            if (size := size + len(block)) > _SMALL_BYTES + _MOST_EXPANSION * stream.position:
+                with file.open("rb") as compressed:
+                    return file_digest(compressed, "sha256").hexdigest()
     return digest.hexdigest()
 
 

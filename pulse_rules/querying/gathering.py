@@ -9,17 +9,16 @@ from typing import Any
 from ..errors import InputError
 from ..reading import limits
 from ..reading.discovery import Found, Search, may_hold_documents
-from ..reading.documents import YAML_SUFFIXES
+from ..reading.documents import YAML_SUFFIXES, unreadable
 from ..reading.inputs import Input, Target, flatten
 from ..reading.rule_files import is_rule_file, is_test_file
 from ..reading.source import Source
 from ..results import Location
 from ..storing.stored import Stored
-from ..traces.container import DamagedError
 from ..traces.scratch import Scratch
 from ..traces.signatures import KEYS_OF_EVENTS
 from ..traces.sources import TraceFile, is_for_sources, may_hold_events
-from ..traces.streams import Stream, unreadable
+from ..traces.streams import Stream
 
 
 @dataclass
@@ -79,11 +78,11 @@ def _sorted(found: Found, scratch: Scratch) -> Target | TraceFile:
             )
             if not stream.is_pipe:
                 return TraceFile(found) if is_trace else found
-            copy = stream.as_file()
-    except (OSError, ValueError, DamagedError) as error:
+            if is_trace:
+                return TraceFile(found, stream.name, stream.drained())
+            data = stream.head(limits.DOCUMENT_BYTES.most + 1)
+    except (OSError, ValueError) as error:
         return unreadable(found.path, error)
-    if is_trace:
-        return TraceFile(found, stream.name, copy)
-    if copy.stat().st_size > limits.DOCUMENT_BYTES.most:
+    if len(data) > limits.DOCUMENT_BYTES.most:
         return limits.DOCUMENT_BYTES.exceeded(Location(stream.name))
-    return found._replace(source=Source(stream.name, copy.read_bytes()))
+    return found._replace(source=Source(stream.name, data))

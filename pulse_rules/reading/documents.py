@@ -4,7 +4,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Literal
 
 from ..errors import InputError
@@ -21,7 +21,7 @@ JSON_SUFFIXES = (".json", ".jsonc")
 YAML_SUFFIXES = (".yaml", ".yml")
 
 _VENDOR_ID = re.compile(r"\.v[0-9]+\.[A-Z]")
-_FIRST_READ = 2**16
+_BLOCK_BYTES = 2**16
 _TOKEN_FIELDS = {"payload_schema", "linearity", "variance", "ttl_ms", "extends"}
 
 
@@ -108,24 +108,31 @@ def _as_dict(value: object) -> dict[Any, Any]:
     raise TypeError(f"it holds a {type(value).__name__}")
 
 
+def unreadable(path: str, error: Exception) -> InputError:
+    code = error.errno if isinstance(error, OSError) else None
+    cause = os.strerror(code) if code else str(error).partition("\n")[0]
+    return InputError("unreadable-file", f"cannot read this file: {cause}", Location(path))
+
+
 def open_source(path: str) -> Source:
-    most = limits.DOCUMENT_BYTES.most
     try:
         if path == STANDARD_INPUT:
             if sys.stdin is None:
                 raise ValueError("standard input is closed")
-            path, data, on_disk = "<stdin>", sys.stdin.buffer.read(most + 1), False
-        else:
-            with open(path, "rb", buffering=0) as file:
-                # Asking for the whole limit at once would allocate it for every small file.
-                data, on_disk = file.read(_FIRST_READ), file.seekable()
-                while len(data) <= most and (more := file.read(max(len(data), _FIRST_READ))):
-                    data += more
+            # `read` would wait for all, and see no Ctrl-C that came between two of its reads.
+            pipe: Any = sys.stdin.buffer
+            return Source(name := "<stdin>", _within_limit(pipe.read1, name))
+        with open(path, "rb", buffering=0) as file:
+            return Source(path, _within_limit(file.read, path), on_disk=file.seekable())
     except (OSError, ValueError) as error:
-        cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else error
-        raise InputError(
-            "unreadable-file", f"cannot read this file: {cause}", Location(path)
-        ) from None
-    if len(data) > most:
-        raise limits.DOCUMENT_BYTES.exceeded(Location(path))
-    return Source(path, data, on_disk=on_disk)
+        raise unreadable(path, error) from None
+
+
+def _within_limit(read: Callable[[int], bytes], path: str) -> bytes:
+    """Asking for the whole limit at once would allocate it for every small file."""
+    blocks, size = [], 0
+    while block := read(_BLOCK_BYTES):
+        blocks.append(block)
+        if (size := size + len(block)) > limits.DOCUMENT_BYTES.most:
+            raise limits.DOCUMENT_BYTES.exceeded(Location(path))
+    return b"".join(blocks)

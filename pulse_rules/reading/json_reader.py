@@ -22,8 +22,10 @@ _BRACKET = re.compile(rf"{_STRING}|([\[{{])|([\]}}])")
 _STRING_OR_WORD = re.compile(rf"{_STRING}|[-+.\w]+")
 _GAP = re.compile(r"[\s,:]*")
 
-_QUICK_BYTES = 2**20
-_TOO_INDENTED = b"\n" + b"  " * limits.DEPTH.most
+# To write a list, orjson reserves 256 bytes for each member, and crashes if `ulimit` refuses.
+_SAFE_FOR_ORJSON = 2**20
+_AS_SQUARE = bytes.maketrans(b"{}", b"[]")
+_NOT_MARKS = bytes(set(range(256)) - set(b'"[]{}'))
 
 _skip = json.JSONDecoder(parse_int=str).raw_decode
 
@@ -54,7 +56,7 @@ def read_json(source: Source, *, is_log_line: bool = False) -> Parsed:
         raise _syntax_error(source, error) from None
     except RecursionError:
         raise _too_deep(source, text) from None
-    if _is_too_deep(value):
+    if _is_too_deep(text.encode(errors="replace")):
         raise _too_deep(source, text)
     _refuse_extensions(source, text)
     if is_log_line:
@@ -69,32 +71,33 @@ def whole_number(digits: str) -> int | float:
     return int(digits) if fits else float(digits)
 
 
-def _is_too_deep(value: object) -> bool:
-    level = [value]
+def _is_too_deep(valid: bytes) -> bool:
+    """Each pass takes the innermost pairs from the brackets that are outside strings."""
+    if b"\\" in valid:
+        valid = valid.replace(b"\\\\", b"").replace(b'\\"', b"")
+    marks = valid.translate(_AS_SQUARE, _NOT_MARKS).replace(b'""', b"")
+    brackets = b"".join(marks.split(b'"')[::2])
     for _ in range(limits.DEPTH.most):
-        level = [
-            member
-            for each in level
-            if isinstance(each, dict | list)
-            for member in (each.values() if isinstance(each, dict) else each)
-        ]
-    return any(isinstance(each, dict | list) for each in level)
+        if not (brackets := brackets.replace(b"[]", b"")):
+            break
+    return bool(brackets)
 
 
 def _read_plain(data: bytes) -> Any:
-    """The value of a small, strict, flawless file, at the speed of C. Otherwise None.
+    """The value of a strict, flawless file, at the speed of C. Otherwise None.
 
-    Writing the value out again shows its depth as indentation, and a dropped duplicate key as a
-    missing colon. An escaped colon could hide one, so such a file takes the careful way.
+    Writing the value out again shows a dropped duplicate key as a missing colon. An escaped colon
+    could hide one, so such a file takes the careful way.
     """
-    if len(data) > _QUICK_BYTES or b"\\u003" in data:
+    if b"\\u003" in data:
         return None
     try:
         value = orjson.loads(data)
-        echo = orjson.dumps(value, option=orjson.OPT_INDENT_2)
-    except (orjson.JSONDecodeError, orjson.JSONEncodeError):
+        is_small = len(data) <= _SAFE_FOR_ORJSON
+        echo = orjson.dumps(value) if is_small else json.dumps(value, ensure_ascii=False).encode()
+    except (orjson.JSONDecodeError, orjson.JSONEncodeError, RecursionError):
         return None
-    return value if echo.count(b":") == data.count(b":") and _TOO_INDENTED not in echo else None
+    return value if echo.count(b":") == data.count(b":") and not _is_too_deep(echo) else None
 
 
 def _strict_text(source: Source) -> str:

@@ -10,11 +10,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import duckdb
 
 from ..datalog.store import Store
+from ..reading.documents import unreadable
 from ..reading.source import as_text
 from .container import Container, DamagedError, Lines, Record, Selection
 from .parquet import Parquet
 from .scripts import insert_events, script
-from .streams import unreadable
 
 RECORD_SHIFT, PLACE_SHIFT = 32, 12
 """An event's number holds its record's and its place in that record, and leaves room for tokens."""

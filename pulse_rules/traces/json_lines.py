@@ -9,12 +9,9 @@ from ..errors import InputError
 from ..reading import limits
 from ..results import Location
 from .container import TOO_LONG, Container, DamagedError, Lines, Record
-from .streams import Stream, as_utf8
+from .streams import FURTHEST_SKIP, Stream, as_utf8
 
 _Parts = Sequence[bytes | memoryview]
-
-# A line that is over the limit is skipped, but a file is not searched for ever for its end.
-_FURTHEST_SKIP = 8 * limits.LINE_BYTES.most
 
 
 class TextContainer(Container):
@@ -78,7 +75,7 @@ class JsonLines(TextContainer):
                 if end >= 0:
                     start = block.find(b"\n")
                     block, end = block[start:], end - start
-                elif length > _FURTHEST_SKIP:
+                elif length > FURTHEST_SKIP:
                     yield unfinished
                     raise DamagedError("the line before has no end in sight")
             elif end < 0:

@@ -15,7 +15,12 @@ class Scratch:
     @cached_property
     def folder(self) -> Path:
         """Raises OSError if there is nowhere to make it."""
-        return Path(self.cleanup.enter_context(tempfile.TemporaryDirectory(prefix="pulse-rules-")))
+        try:
+            folder = tempfile.TemporaryDirectory(prefix="pulse-rules-")
+        except OSError as error:
+            advice = "set TMPDIR to a folder that can be written"
+            raise OSError(f"cannot make a temporary folder ({error.strerror}); {advice}") from None
+        return Path(self.cleanup.enter_context(folder))
 
     def file(self) -> Path:
         return self.folder / f"input-{next(self._numbers)}"

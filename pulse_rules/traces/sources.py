@@ -12,6 +12,7 @@ import duckdb
 from ..datalog.store import Store
 from ..errors import InputError
 from ..reading.discovery import Found, Search
+from ..reading.documents import unreadable
 from ..reading.parsed import Parsed
 from ..results import Location
 from .container import Container, DamagedError
@@ -21,7 +22,7 @@ from .parquet import Parquet
 from .python_values import PythonValues
 from .scratch import Scratch
 from .signatures import KEYS_OF_EVENTS, PARQUET_MAGIC, SQLITE_MAGIC, is_duckdb
-from .streams import Stream, start_of_text, unreadable
+from .streams import Stream, start_of_text
 
 Traces: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Iterable["Traces"]
 """A file, a folder, a glob, an iterable of events as dicts, or a list of these."""

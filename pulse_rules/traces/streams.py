@@ -9,15 +9,17 @@ import stat
 import sys
 import zlib
 from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from ..errors import InputError
+from ..reading import limits
 from ..reading.documents import STANDARD_INPUT
-from ..results import Location
 from .container import DamagedError
 from .signatures import HEAD_BYTES
+
+FURTHEST_SKIP = 8 * limits.LINE_BYTES.most
+"""A line that is over the limit is skipped, but a file is not searched for ever for its end."""
 
 _BLOCK_BYTES = 2**20
 _GZIP, _ZSTD, _ZSTD_PREAMBLE = b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\x2a\x4d\x18"
@@ -78,16 +80,23 @@ class Stream:
         if self._pipe and self._owns_pipe:
             self._pipe.close()
 
-    def head(self) -> bytes:
+    def head(self, size: int = HEAD_BYTES) -> bytes:
         """The first bytes, after decompression. Damage is left for the real read to report."""
-        head = b""
-        try:
+        head = bytearray()
+        with suppress(DamagedError):
             for block in self.blocks(HEAD_BYTES):
-                if len(head := head + block) >= HEAD_BYTES:
+                head += block
+                if len(head) >= size:
                     break
-        except DamagedError:
-            pass
-        return head
+        return bytes(head)
+
+    def drained(self) -> Path:
+        """A file with all that a pipe gives, or enough to show that a record has no end."""
+        unended = 0
+        with self._opened() as raw:
+            while unended <= 2 * FURTHEST_SKIP and (block := raw.read1(_BLOCK_BYTES)):
+                unended = 0 if b"\n" in block or b"}" in block else unended + len(block)
+        return self._file
 
     def as_file(self) -> Path:
         """A plain file with these contents, for a reader that must seek. Call `head` first."""
@@ -121,12 +130,6 @@ class Stream:
             yield io.BufferedReader(_Copying(self._pipe, copy))
 
 
-def unreadable(path: str, error: Exception) -> InputError:
-    code = error.errno if isinstance(error, OSError) else None
-    cause = os.strerror(code) if code else str(error).partition("\n")[0]
-    return InputError("unreadable-file", f"cannot read this file: {cause}", Location(path))
-
-
 def _decompressed(raw: io.BufferedReader) -> tuple[Any, tuple[type[Exception], ...]]:
     """A reader, and the errors by which it reports damage."""
     magic = raw.peek(4)[:4]
@@ -156,11 +159,9 @@ def as_utf8(blocks: Iterator[bytes], head: bytes) -> Iterator[bytes]:
 
 def start_of_text(head: bytes) -> bytes:
     text = b""
-    try:
+    with suppress(DamagedError):
         for piece in as_utf8(iter([head]), head):
             text += piece
-    except DamagedError:
-        pass
     return text
 
 

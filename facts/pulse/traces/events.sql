@@ -19,6 +19,7 @@
         -- `try` is free until it meets an error, and then slow, so it is spared the plain ones.
         FROM (
             SELECT *, try(json_keys(CASE
+                WHEN is_far_too_deep(line) THEN NULL
                 WHEN starts_with(line, '{') AND ends_with(line, '}') THEN line
                 WHEN json_valid(line) THEN line
             END)) AS keys
@@ -64,7 +65,11 @@ judged AS (
         coalesce(
             fault,
             CASE
-                WHEN json IS NULL THEN if(starts_with(line, chr(2)), '#length', '#syntax')
+                WHEN json IS NULL THEN CASE
+                    WHEN starts_with(line, chr(2)) THEN '#length'
+                    WHEN is_far_too_deep(line) THEN '#depth'
+                    ELSE '#syntax'
+                END
                 WHEN NOT has_more THEN NULL
                 WHEN is_too_deep(json) THEN '#depth'
                 WHEN list_unique(keys) < len(keys) THEN '#duplicate'

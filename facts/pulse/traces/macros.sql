@@ -57,13 +57,17 @@ CREATE MACRO ns_as_json(ns) AS
 CREATE MACRO delivered_at_ns(signal) AS
     TRY_CAST(as_whole_number(json_extract(signal, 'delivered_at'))::HUGEINT * 1000000000 AS BIGINT);
 
+CREATE MACRO brackets_of(text) AS regexp_replace(text, '"(?:[^"\\]|\\.)*"|[^"\[\]{}]+', '', 'g');
+
+-- To parse millions of levels takes a gigabyte, so a long line is looked at first.
+CREATE MACRO is_far_too_deep(text) AS CASE
+    WHEN strlen(text) > 1000000 THEN regexp_matches(brackets_of(text), '[\[{]{65}')
+END;
+
 -- Deeper than 64 levels. Only a text that has so many brackets is matched against the pattern.
 CREATE MACRO is_too_deep(text) AS CASE
     WHEN strlen(text) - strlen(replace(replace(text, '[', ''), '{', '')) <= 64 THEN false
-    ELSE NOT regexp_full_match(
-        regexp_replace(text, '"(?:[^"\\]|\\.)*"|[^"\[\]{}]+', '', 'g'),
-        repeat('(?:[\[{]', 64) || repeat('[\]}])*', 64)
-    )
+    ELSE NOT regexp_full_match(brackets_of(text), repeat('(?:[\[{]', 64) || repeat('[\]}])*', 64))
 END;
 
 -- The token that a CloudEvent's type stands for, or NULL for a foreign type. `order.created.v1`
