@@ -40,6 +40,7 @@ TARGET = 0.95
 # A mutant that this many tests of one file have felt and not noticed is not tried on its others.
 MOST_TRIES_A_FILE = 30
 MOST_MODELS_A_TEST = 3
+# In the processor's time, so that a busy machine changes no result.
 SLOWEST_TEST_SECONDS = 4
 HANG_SECONDS = 60
 
@@ -67,8 +68,8 @@ def record(mutant: Mutant, outcome: str, test: pytest.Item) -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_protocol(item: pytest.Item, nextitem: pytest.Item | None) -> bool:
-    start, (is_sound, outputs) = time.monotonic(), _run_and_watch(item, nextitem)
-    if is_sound and time.monotonic() - start < SLOWEST_TEST_SECONDS:
+    start, (is_sound, outputs) = time.process_time(), _run_and_watch(item, nextitem)
+    if is_sound and time.process_time() - start < SLOWEST_TEST_SECONDS:
         for pack, mutant in list(_felt(item, outputs)):
             _tries[mutant.key, item.path] += 1
             record(mutant, "caught" if _fails_with(mutant, pack, item, nextitem) else "felt", item)
@@ -115,9 +116,9 @@ def _fails_with(mutant: Mutant, pack: str, item: pytest.Item, nextitem: pytest.I
     with ExitStack() as cleanup:
         choose = cleanup.enter_context(patch.object(rulebooks, "_rulebook_of"))
         choose.side_effect = lambda each: mutated if each.name == pack else sound(each)
-        signal.signal(signal.SIGALRM, lambda *_: pytest.fail("it hangs"))
-        signal.alarm(HANG_SECONDS)
-        cleanup.callback(signal.alarm, 0)
+        signal.signal(signal.SIGPROF, lambda *_: pytest.fail("it hangs"))
+        signal.setitimer(signal.ITIMER_PROF, HANG_SECONDS)
+        cleanup.callback(signal.setitimer, signal.ITIMER_PROF, 0)
         return any(each.failed for each in runtestprotocol(item, log=False, nextitem=nextitem))
 
 
