@@ -1,10 +1,11 @@
 """The facts that a program derives from its inputs, each relation computed on first use."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from threading import Lock
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from . import sql
 from .errors import DatalogError
@@ -91,16 +92,18 @@ class Model(ABC):
     def prepare(
         self, relations: Iterable[str], report: Callable[[int], object] | None = None
     ) -> None:
-        """Compute these relations now, and report after each how many are done.
+        """Compute these relations now, and report after each how many are done."""
+        with self.side_by_side() as each:
+            for done, _ in enumerate(each(self.size, relations), 1):
+                if report:
+                    report(done)
 
-        DuckDB gives a small statement one core and releases the GIL, so several run at once.
-        """
+    @contextmanager
+    def side_by_side(self) -> Iterator[Callable[..., Iterable[Any]]]:
+        """A `map` for work on the store. DuckDB gives a small statement one core and no GIL."""
         with ThreadPoolExecutor(self.store.workers) as pool:
             try:
-                each = pool.map if self._is_thread_safe else map
-                for done, _ in enumerate(each(self.size, relations), 1):
-                    if report:
-                        report(done)
+                yield pool.map if self._is_thread_safe else map
             except BaseException:
                 self.store.interrupt()
                 raise

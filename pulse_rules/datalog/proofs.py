@@ -12,6 +12,7 @@ from __future__ import annotations
 import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from functools import cache, partial
 from itertools import groupby
 from typing import Literal, NamedTuple
 
@@ -57,6 +58,7 @@ class Proofs:
         self._program = model.program
         self._depth = depth
         self._trails = trail_relations(model.program) if depth != "rule" else set()
+        self._earlier_reads = cache(partial(_earlier_reads, model.program))
         self._costs: dict[Fact, tuple[int, int]] = {}
         self.steps: dict[Fact, Step] = {}
         self.add(goals)
@@ -66,11 +68,15 @@ class Proofs:
         for goal in goals:
             if goal not in self.steps:
                 wanted[goal.relation].add(goal.row)
-        candidates = [
-            self._candidates(stratum, wanted)
-            for stratum in reversed(self._program.strata)
-            if any(wanted.get(name) for name in stratum.relations)
-        ]
+        candidates: list[list[Step]] = []
+        with self._model.side_by_side() as each:
+            while strata := self._foremost(wanted):
+                rows = [{name: wanted.pop(name, set()) for name in s.relations} for s in strata]
+                found = each(self._candidates, strata, rows)
+                for stratum, steps in zip(strata, found, strict=True):
+                    candidates.append(steps)
+                    for premise in self._needs(stratum, steps):
+                        wanted[premise.relation].add(premise.row)
         for steps in reversed(candidates):
             self._choose(steps)
 
@@ -114,24 +120,36 @@ class Proofs:
         always = (first_atom(rule), self._trail_atom(rule))
         return [a for a in written_atoms(rule) if a.label or a in always or a.relation in own]
 
-    def _candidates(self, stratum: Stratum, wanted: dict[str, set[Row]]) -> list[Step]:
-        """The instances that might prove this stratum's wanted facts. Adds what they need."""
+    def _foremost(self, wanted: Iterable[str]) -> list[Stratum]:
+        """The strata of wanted relations that none of the others reads, however indirectly."""
+        strata = {s.relations: s for s in map(self._program.stratum_of.get, wanted) if s}
+        below, reached = set[str](), {name for names in strata for name in names}
+        while reached := set[str]().union(*map(self._earlier_reads, reached)) - below:
+            below |= reached
+        return [stratum for names, stratum in strata.items() if below.isdisjoint(names)]
+
+    def _candidates(self, stratum: Stratum, wanted: Mapping[str, Set[Row]]) -> list[Step]:
+        """The instances that might prove this stratum's wanted facts."""
         steps: list[Step] = []
         recursive = any(map(stratum.recursive_atoms, stratum.rules))
         for name in stratum.relations:
             relation = self._program.relations[name]
             columns = _context(stratum, relation) if recursive else range(len(relation.columns))
-            keys = {tuple(row[index] for index in columns) for row in wanted.get(name, ())}
-            goal = Relation("#goal", tuple(relation.columns[i] for i in columns), relation.position)
+            keys = {tuple(row[index] for index in columns) for row in wanted[name]}
+            kept = tuple(relation.columns[index] for index in columns)
+            goal = Relation(f"{name}#goal", kept, relation.position)
             self._model.store.load(goal, list(keys) if columns else [()])
             for rule in self._program.rules_for(name):
                 if self._model.can_fire(rule, stratum):
                     steps += self._instances(rule, goal, columns, recursive)
+        return steps
+
+    def _needs(self, stratum: Stratum, steps: Iterable[Step]) -> Iterator[Fact]:
+        """The premises in earlier strata that are to be proved too."""
         for rule, group in _by_rule(steps):
             for atom in written_atoms(rule) if self._depth == "all" else self._spine(rule):
                 if atom.relation not in stratum.relations:
-                    wanted[atom.relation].update(step.premise(atom).row for step in group)
-        return steps
+                    yield from (step.premise(atom) for step in group)
 
     def _instances(
         self, rule: Rule, goal: Relation, columns: Sequence[int], recursive: bool
@@ -141,7 +159,8 @@ class Proofs:
         body = [restriction, *rule.body]
         plan = plan_body(body, {**self._program.relations, goal.name: goal}, bind_wildcards=True)
         names = sorted(plan.bindings)
-        outputs = [sql.expression(plan.bindings[name]) for name in names]
+        aliases = {name: f"v{index}" for index, name in enumerate(names)}
+        outputs = [f"{sql.expression(plan.bindings[name])} AS {aliases[name]}" for name in names]
 
         def table_of(scan: Scan) -> str | None:
             return (
@@ -152,8 +171,8 @@ class Proofs:
         reads = [atom.relation for atom, _ in atoms_of(body)]
         if not (recursive or self._trail_atom(rule) or self._can_compare(query, reads)):
             # No instance has a shorter trail than another, and there may be millions.
-            head = names_of(rule.head.terms)
-            query = sql.first_of_each(query, [i for i, name in enumerate(names) if name in head])
+            keys = [aliases[name] for name in sorted(names_of(rule.head.terms))]
+            query = sql.least_of_each(sql.select(plan, outputs, table_of), keys)
         rows = self._model.store.fetch(query, reads)
         return [Step(rule, dict(zip(names, row, strict=False))) for row in sorted(rows)]
 
@@ -208,6 +227,11 @@ def written_atoms(rule: Rule) -> list[Atom]:
 
 def first_atom(rule: Rule) -> Atom | None:
     return next(iter(written_atoms(rule)), None)
+
+
+def _earlier_reads(program: Program, relation: str) -> Set[str]:
+    stratum = program.stratum_of.get(relation)
+    return stratum.reads.difference(stratum.relations) if stratum else set()
 
 
 def _visits(rule: Rule) -> tuple[str, ...]:

@@ -96,12 +96,12 @@ def as_set(rows: str, columns: Sequence[str], keep: str | None) -> str:
     return f"SELECT {outputs} FROM ({rows}) GROUP BY ALL HAVING count(*) > 0"
 
 
-def first_of_each(rows: str, key_columns: Sequence[int]) -> str:
-    """The least row for each value of the key columns, which are numbered from 0."""
-    if not key_columns:
-        return f"SELECT * FROM ({rows}) ORDER BY ALL LIMIT 1"
-    keys = ", ".join(f"#{index + 1}" for index in key_columns)
-    return f"SELECT DISTINCT ON ({keys}) * FROM ({rows}) ORDER BY ALL"
+def least_of_each(rows: str, keys: Sequence[str]) -> str:
+    """The least row for each value of the key columns."""
+    grouping = ", ".join(f"found.{key}" for key in keys) or "()"
+    return (
+        f"SELECT unnest(min(found)) FROM ({rows}) AS found GROUP BY {grouping} HAVING count(*) > 0"
+    )
 
 
 def improvements(rows: str, relation: Relation, columns: Sequence[str]) -> str:

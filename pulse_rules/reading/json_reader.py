@@ -76,6 +76,8 @@ def _is_too_deep(valid: bytes) -> bool:
     if b"\\" in valid:
         valid = valid.replace(b"\\\\", b"").replace(b'\\"', b"")
     marks = valid.translate(_AS_SQUARE, _NOT_MARKS).replace(b'""', b"")
+    if len(marks) <= 2 * limits.DEPTH.most:
+        return False
     brackets = b"".join(marks.split(b'"')[::2])
     for _ in range(limits.DEPTH.most):
         if not (brackets := brackets.replace(b"[]", b"")):

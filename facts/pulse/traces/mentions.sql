@@ -4,7 +4,7 @@
 CREATE TABLE mention AS
 SELECT
     event + 2 * place + is_emitted::INT AS mention,
-    event, activity, is_emitted,
+    event, activity, seq, is_emitted,
     CASE WHEN starts_with(entry, '"') THEN entry ->> '$' ELSE given.token END AS token,
     coalesce(given.id, '') AS token_id,
     coalesce(time, -1) AS time,
@@ -21,11 +21,13 @@ FROM (
     SELECT *, from_json(entry, '{"token": "VARCHAR", "id": "VARCHAR"}') AS given
     FROM (
         SELECT
-            event, activity, time, false AS is_emitted,
+            event, activity, seq, time, false AS is_emitted,
             unnest(range(len(consumed))) AS place, unnest(consumed)::VARCHAR AS entry
         FROM logged WHERE len(consumed) > 0 AND fault IS NULL AND shape IS NULL
         UNION ALL
-        SELECT event, activity, time, true, unnest(range(len(emitted))), unnest(emitted)::VARCHAR
+        SELECT
+            event, activity, seq, time, true,
+            unnest(range(len(emitted))), unnest(emitted)::VARCHAR
         FROM logged WHERE len(emitted) > 0 AND fault IS NULL AND shape IS NULL
     )
 )

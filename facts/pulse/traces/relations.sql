@@ -63,10 +63,9 @@ CREATE VIEW mentioned AS SELECT mention, event, activity, token, token_id FROM m
 -- With no time, an emission comes first and a use last.
 CREATE VIEW mention_rank_on_demand AS
 SELECT mention, row_number() OVER (
-    ORDER BY CASE WHEN is_emitted OR mention.time >= 0 THEN mention.time END,
-        seq, event, is_emitted, mention
+    ORDER BY CASE WHEN is_emitted OR time >= 0 THEN time END, seq, event, is_emitted, mention
 ) AS rank
-FROM mention JOIN logged USING (event);
+FROM mention;
 
 -- A line of 16 MiB has room for fewer than 2^23 tokens.
 CREATE VIEW listed_on_demand AS
