@@ -19,8 +19,8 @@ from .scripts import insert_events, script
 RECORD_SHIFT, PLACE_SHIFT = 32, 12
 """An event's number holds its record's and its place in that record, and leaves room for tokens."""
 
-# Planning the statement takes as long as reading a megabyte or two does.
-_BYTES_PER_STATEMENT = 16 * 2**20
+# Bounds on what one statement reads. Planning it takes as long as reading a megabyte or two does.
+_FEWEST_BYTES, _MOST_BYTES = 4 * 2**20, 16 * 2**20
 _MOST_READERS = 4
 
 
@@ -33,6 +33,9 @@ class Intake:
         self._unsent_bytes = 0
         self._defaults: dict[str, object] = {}
         self._readers = min(max(store.workers, 2), os.cpu_count() or 1, _MOST_READERS)
+        self._total_bytes = sum(each.size for each in containers)
+        share = self._total_bytes // self._readers or _MOST_BYTES
+        self._statement_bytes = min(max(share, _FEWEST_BYTES), _MOST_BYTES)
         self._running: deque[Future[object]] = deque()
 
     def run(self, only_loop: str | None, report_bytes: Callable[[int, int], object]) -> None:
@@ -71,14 +74,14 @@ class Intake:
         return bisect_right(self._firsts, event >> RECORD_SHIFT) - 1
 
     def _read_all(self, pool: ThreadPoolExecutor, report: Callable[[int, int], object]) -> None:
-        total, done, number = sum(each.size for each in self._containers), 0, 0
+        done = number = 0
         for container in self._containers:
             self._firsts.append(number)
             try:
                 for batch in container.batches():
                     number += batch.records
                     self._take(pool, container, batch, number - batch.records)
-                    report(done + container.bytes_read, total)
+                    report(done + container.bytes_read, self._total_bytes)
             except DamagedError as error:
                 container.errors.append(unreadable(container.path, error))
             done += container.bytes_read
@@ -110,7 +113,7 @@ class Intake:
         else:
             self._pieces.append((source, first, batch.text))
             self._unsent_bytes += len(batch.text)
-            if self._unsent_bytes >= _BYTES_PER_STATEMENT:
+            if self._unsent_bytes >= self._statement_bytes:
                 self._send(pool)
 
     def _send(self, pool: ThreadPoolExecutor) -> None:
