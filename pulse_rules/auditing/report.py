@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..audit_results import AuditReport
-from ..checking.check import count_findings
-from ..checking.findings import input_findings
+from ..checking.findings import count_findings, input_findings
 from ..checking.own_rules import own_kinds
 from ..checking.rulebook import FindingKind
 from ..checking.sieve import Candidate, InputKind, Sieve

@@ -2,7 +2,7 @@
 
 import gc
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from functools import partial
@@ -14,7 +14,7 @@ from ..datalog.engines import Engine, evaluate
 from ..datalog.model import Model
 from ..datalog.proofs import Fact
 from ..datalog.syntax import Row
-from ..errors import InputError, UsageError
+from ..errors import UsageError
 from ..lowering.evidence import Evidence
 from ..packs.pack import Given, Options, Pack
 from ..packs.registry import find_pack
@@ -180,15 +180,6 @@ class _Reporter:
 def _concerns(row: Row, kind: FindingKind, documents: Set[int]) -> bool:
     """A participant's fault concerns the choreography too, which is its second column."""
     return not documents.isdisjoint(row[: 2 if kind.test == "T20" else 1])
-
-
-def count_findings(
-    kinds: Mapping[str, FindingKind], model: Model, errors: Iterable[InputError]
-) -> Counter[str]:
-    counts = Counter[str](error.rule for error in errors)
-    for name, kind in kinds.items():
-        counts[kind.rule] += model.size(name)
-    return +counts
 
 
 def _warm_up(pack: Pack) -> None:

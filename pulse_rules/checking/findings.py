@@ -1,7 +1,7 @@
 """Builds findings. The message, the place and the run of each are all read off its proof."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 from ..datalog.model import Model
 from ..datalog.proofs import Fact, Proofs, written_atoms
@@ -10,7 +10,7 @@ from ..lowering.evidence import Evidence
 from ..results import Finding, Location, Related
 from .derivations import derivation_of
 from .own_rules import own_kinds
-from .rulebook import SUBJECT_TYPE, Rulebook, trail_variable
+from .rulebook import SUBJECT_TYPE, FindingKind, Rulebook, trail_variable
 from .views import View, ViewOf, number_of
 from .wording import fingerprint, word
 
@@ -63,6 +63,15 @@ def graph_faults(
         if row[0] in documents
     ]
     return build_findings(facts, rulebook, model, corpus)
+
+
+def count_findings(
+    kinds: Mapping[str, FindingKind], model: Model, errors: Iterable[InputError]
+) -> Counter[str]:
+    counts = Counter[str](error.rule for error in errors)
+    for name, kind in kinds.items():
+        counts[kind.rule] += model.size(name)
+    return +counts
 
 
 def input_findings(errors: Iterable[InputError], limit: int | None) -> list[Finding]:

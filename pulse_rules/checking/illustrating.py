@@ -38,6 +38,7 @@ def illustrated(
 
 
 def _rows(model: Model, relation: str) -> list[tuple[Any, ...]]:
+    """Untyped, since the rules have checked the type of each column."""
     return model.rows(relation)
 
 

@@ -6,8 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..checking.check import count_findings
-from ..checking.findings import build_findings, input_findings
+from ..checking.findings import build_findings, count_findings, input_findings
 from ..checking.own_rules import own_kinds
 from ..checking.rulebook import Rulebook
 from ..checking.sieve import Sieve

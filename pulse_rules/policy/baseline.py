@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ..errors import InputError
 from ..reading.json_reader import read_json
-from ..reading.source import Source, as_text, locate
+from ..reading.source import Source, as_text
 from ..results import BaselineUse, Location
 from ..validation.schema import bundled
 from ..writing import whole_file
@@ -115,8 +115,7 @@ def _read(path: str) -> list[Entry]:
         raise flaw
     _require_our_version(value, document.locate)
     for fault in bundled(_SCHEMA).faults(value, "the baseline"):
-        location = locate(fault.origin(document))
-        raise InputError("invalid-baseline", fault.problem, location, fault.advice)
+        raise fault.as_error("invalid-baseline", document)
     return [Entry(**each) for each in value["findings"]]
 
 

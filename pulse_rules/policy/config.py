@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..errors import InputError
 from ..reading.inputs import Input
-from ..reading.source import AT_KEY, Origin, locate
+from ..reading.source import AT_KEY, Origin
 from ..results import Location, Severity
 from ..validation.schema import bundled
 from .discovery import TABLE, settings_in
@@ -67,8 +67,7 @@ def read_config(path: str | os.PathLike[str] | None, pack: str | None) -> Config
         raise InputError("invalid-config", f"there is no [tool.{TABLE}] table", Location(path))
     settings, root = found
     for fault in bundled(_SCHEMA).faults(settings, "the configuration"):
-        advice = _JSON_FIELD.sub(r"add \1 = ", fault.advice)
-        raise InputError("invalid-config", fault.problem, locate(fault.origin(root)), advice)
+        raise fault.as_error("invalid-config", root, _JSON_FIELD.sub(r"add \1 = ", fault.advice))
     config = _build(path, settings, root)
     return config if pack in (None, config.pack) else read_config(None, pack)
 

@@ -5,12 +5,11 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..errors import InputError
 from ..reading.discovery import is_pattern
 from ..reading.documents import read_single
 from ..reading.inputs import Input
 from ..reading.parsed import Parsed
-from ..reading.source import Document, Key, locate
+from ..reading.source import Document, Key
 from ..results import Location
 from ..validation.schema import bundled
 
@@ -56,8 +55,7 @@ def read_cases(path: str) -> list[Case]:
     for fault in bundled(_SCHEMA).faults(value):
         is_newer = fault.keys == ("version",) and isinstance(value["version"], int)
         advice = "a later version of this format needs a later pulse-rules" * is_newer
-        location = locate(fault.origin(document))
-        raise InputError("syntax-error", fault.problem, location, advice or fault.advice)
+        raise fault.as_error("syntax-error", document, advice)
     cases = value["cases"]
     places = [document.locate(["cases", number]) for number in range(len(cases))]
     lines = document.source.text.split("\n")

@@ -118,19 +118,21 @@ def _strict_text(source: Source) -> str:
     return _TRAILING_COMMA.sub(blank, _COMMENT.sub(blank, source.text))
 
 
+def cause_of(error: json.JSONDecodeError) -> str:
+    return error.msg[0].lower() + error.msg[1:].removesuffix(" at").removesuffix(" starting")
+
+
 def _syntax_error(source: Source, error: json.JSONDecodeError) -> InputError:
     if not error.doc.strip():
         return source.error("syntax-error", "the file is empty", 0)
     if not error.doc[error.pos :].strip():
         message = "the file ends before its JSON does"
         return source.error("syntax-error", message, len(error.doc.rstrip()))
-    cause = error.msg.removesuffix(" at").removesuffix(" starting")
-    found = error.doc[error.pos]
-    message = f"this is not JSON: {cause[0].lower()}{cause[1:]}, at {found!r}"
-    advice = ""
+    cause, found = cause_of(error), error.doc[error.pos]
+    message, advice = f"this is not JSON: {cause}, at {found!r}", ""
     if found in "'\u2018\u2019\u201c\u201d":
         advice = 'JSON strings take straight double quotes: "'
-    elif cause == "Extra data":
+    elif cause == "extra data":
         advice = "a JSON file holds one document; use several files, or YAML with `---`"
     elif "','" in cause:
         advice = "a comma or a closing bracket is missing before this"

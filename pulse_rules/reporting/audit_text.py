@@ -8,8 +8,8 @@ from ..audit_results import AuditedLoop, AuditReport, TraceCounts
 from ..checking.wording import listing
 from ..results import Finding, full_name
 from .finding_text import SEVERITY_COLOURS, finding_lines
+from .phrases import cut_notes, status_lines, suppression_lines, totals_by_severity
 from .terminal import Palette, counted, verdict_word, visible, width
-from .text import cut_notes, status_lines, suppression_lines, totals_by_severity
 
 _MOST_DEVIATIONS = 20
 

@@ -7,8 +7,14 @@ from collections.abc import Iterator, Sequence
 from ..compat_results import Change, ComparedLoop, CompatReport
 from ..results import full_name
 from .finding_text import finding_lines
+from .phrases import (
+    STATUS_COLOURS,
+    count_lines,
+    status_width,
+    suppression_lines,
+    totals_by_severity,
+)
 from .terminal import Palette, counted, verdict_word, visible
-from .text import STATUS_COLOURS, count_lines, status_width, suppression_lines, totals_by_severity
 
 _SUMMARY_WIDTH = 78
 _LONGEST_VALUE = 100

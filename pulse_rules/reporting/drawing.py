@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .layout import Point, Route, Size
+from .layout import Edge, Point, Route, Size, Style, lay_out
 from .terminal import visible, width
 
 LINE_HEIGHT = 14
@@ -41,6 +41,22 @@ class Drawing(NamedTuple):
     boxes: Sequence[Box]
     arrows: Sequence[Arrow]
     note: str = ""
+
+    @classmethod
+    def of_graph(
+        cls,
+        name: str,
+        boxes: Sequence[Box],
+        arrows: Sequence[Arrow],
+        edges: Sequence[Edge],
+        style: Style,
+        note: str,
+    ) -> "Drawing":
+        """`edges` says which boxes each arrow joins."""
+        layout = lay_out(tuple(box.size for box in boxes), tuple(edges), style)
+        placed = [box._replace(centre=at) for box, at in zip(boxes, layout.centres, strict=True)]
+        routed = [each._replace(route=way) for each, way in zip(arrows, layout.routes, strict=True)]
+        return cls(name, layout.width, layout.height, placed, routed, note)
 
 
 def label(text: str, longest: int = _LONGEST_LABEL) -> str:

@@ -57,7 +57,7 @@ def _text_lines(report: Report, paint: Palette) -> Iterable[str]:
         from .compat_text import compat_lines
 
         return compat_lines(report, paint)
-    from .text import report_lines
+    from .check_text import report_lines
 
     return report_lines(report, paint)
 

@@ -6,8 +6,8 @@ from ..compat_results import CompatReport
 from ..results import Finding, Report
 from .finding_text import notes_on
 from .paths import portable
+from .phrases import side_notes
 from .terminal import visible
-from .text import side_notes
 
 _IN_MESSAGE = str.maketrans({"%": "%25", "\n": "%0A"})
 _IN_PROPERTY = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})

@@ -6,8 +6,8 @@ from typing import Any
 
 from ..checking.derive import DerivedLoop
 from .json_report import REPORT_VERSION, dumps
+from .phrases import session_type_text
 from .terminal import visible
-from .text import session_type_text
 
 
 def _marks(loop: DerivedLoop, phase: str) -> list[str]:

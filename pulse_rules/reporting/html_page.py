@@ -17,8 +17,8 @@ from .compat_text import compat_summary
 from .drawing import LINE_HEIGHT
 from .finding_text import notes_on
 from .html_sections import sections_of
+from .phrases import side_notes, summary_of
 from .terminal import visible, visible_source
-from .text import side_notes, summary_of
 from .timeline_chart import draw_timeline
 from .topology import Node, draw_topology
 

@@ -14,9 +14,9 @@ from .compat_text import change_phrase, verdict_lines
 from .drawing import Drawing
 from .grouping import by_subject
 from .phase_graph import PhaseGraph
+from .phrases import name_of, session_type_text
 from .sequence_diagram import SequenceDiagram
 from .terminal import Palette, counted
-from .text import name_of, session_type_text
 
 _WORST_FIRST = ("fail", "warning", "suppressed", "pass", "pending")
 _LONGEST_SESSION_TYPE = 2000

@@ -10,8 +10,8 @@ from .compat_text import verdict_lines
 from .finding_text import finding_lines
 from .grouping import by_subject
 from .paths import portable
+from .phrases import name_of, side_notes
 from .terminal import Palette, visible
-from .text import name_of, side_notes
 
 _PLAIN = Palette(False)
 _NOT_SHOWN = "its findings are past --max-findings"

@@ -9,7 +9,7 @@ from ..illustration import Traffic
 from ..results import Finding
 from .drawing import Arrow, Box, Drawing, label, room_for, weight_of
 from .finding_text import run_of
-from .layout import Edge, lay_out
+from .layout import Edge
 from .terminal import counted
 
 # Past these, a layered layout can take minutes, and nobody could read it.
@@ -50,15 +50,7 @@ class PhaseGraph:
             edges.append(Edge(len(boxes), places[entry]))
             arrows.append(Arrow((), f"a run may start at {entry}", ""))
             boxes.append(Box((), "start", "start", size=_START))
-        layout = lay_out(tuple(box.size for box in boxes), tuple(edges), "down")
-        return Drawing(
-            f"The phases of {name}",
-            layout.width,
-            layout.height,
-            [box._replace(centre=at) for box, at in zip(boxes, layout.centres, strict=True)],
-            [arrow._replace(route=way) for arrow, way in zip(arrows, layout.routes, strict=True)],
-            self._note(),
-        )
+        return Drawing.of_graph(f"The phases of {name}", boxes, arrows, edges, "down", self._note())
 
     def _boxes(self) -> Iterator[Box]:
         finals, forks = set(self._graph.finals), set(self._graph.forks)

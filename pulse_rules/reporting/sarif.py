@@ -12,8 +12,8 @@ from ..results import Finding, Location, Report
 from .finding_text import notes_on, run_of
 from .json_report import dumps, report_as_json
 from .paths import portable
+from .phrases import side_notes
 from .terminal import visible
-from .text import side_notes
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..illustration import Link
 from .drawing import Arrow, Box, Drawing, label, room_for, weight_of
-from .layout import Edge, lay_out
+from .layout import Edge, Style
 from .terminal import counted
 
 # Past these, a layered layout is slow and too wide, so each loop becomes a dot.
@@ -39,17 +39,12 @@ def draw_topology(links: Iterable[Link], loops: Mapping[str, Node]) -> Drawing |
         Edge(places[source], places[target], room_for(arrow.lines, (8, 2)) if is_named else None)
         for (source, target, _), arrow in zip(bundles, arrows, strict=True)
     )
-    layout = lay_out(tuple(box.size for box in boxes), edges, "down" if is_named else "cloud")
     alone = len(loops.keys() - places.keys())
     notes = ["Each dot is a loop: point at it for its name."] * (not is_named)
     notes += [f"Not shown: {counted(alone, 'loop')} with no arrow."] * bool(alone)
-    return Drawing(
-        "The arrows between the loops",
-        layout.width,
-        layout.height,
-        [box._replace(centre=at) for box, at in zip(boxes, layout.centres, strict=True)],
-        [arrow._replace(route=way) for arrow, way in zip(arrows, layout.routes, strict=True)],
-        " ".join(notes),
+    style: Style = "down" if is_named else "cloud"
+    return Drawing.of_graph(
+        "The arrows between the loops", boxes, arrows, edges, style, " ".join(notes)
     )
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..datalog.store import Store
 from ..errors import InputError, InputRule
 from ..reading import limits
-from ..reading.json_reader import read_json
+from ..reading.json_reader import cause_of, read_json
 from ..reading.source import Key, Source
 from ..results import Related
 from .container import Record
@@ -127,12 +127,10 @@ def _syntax_error(record: Record) -> InputError:
             record.text.decode(errors="replace"),
             len(record.text[: error.start].decode()),
         )
-        message, advice = f"byte 0x{record.text[error.start]:02x} is not UTF-8 text", _LEFT_OUT
+        message = f"byte 0x{record.text[error.start]:02x} is not UTF-8 text"
     except json.JSONDecodeError as error:
-        cause, offset = error.msg.removesuffix(" at").removesuffix(" starting"), error.pos
-        message += (
-            f": {cause[0].lower()}{cause[1:]}" if text[offset:].strip() else ": it is cut short"
-        )
+        offset = error.pos
+        message += f": {cause_of(error)}" if text[offset:].strip() else ": it is cut short"
     except RecursionError:
         pass
     if text.lstrip().startswith(("//", "#", "```")):

@@ -2,7 +2,8 @@ from typing import NamedTuple
 
 from jsonschema_rs import ValidationError
 
-from ..reading.source import AT_KEY, Key, Origin
+from ..errors import InputError, InputRule
+from ..reading.source import AT_KEY, Key, Origin, locate
 
 
 class Fault(NamedTuple):
@@ -16,3 +17,6 @@ class Fault(NamedTuple):
 
     def origin(self, root: object) -> Origin:
         return (root, *self.keys, AT_KEY) if self.at_key else (root, *self.keys)
+
+    def as_error(self, rule: InputRule, root: object, advice: str = "") -> InputError:
+        return InputError(rule, self.problem, locate(self.origin(root)), advice or self.advice)

@@ -1,18 +1,15 @@
-"""A report, for people."""
+"""What several kinds of report say of subjects, counts and suppressions."""
 
-import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import groupby
 from string import digits
 
 from ..automaton import Automaton
 from ..results import Report, Subject, full_name
-from .finding_text import SEVERITY_COLOURS, finding_lines
-from .terminal import Palette, counted, verdict_word, visible
+from .finding_text import SEVERITY_COLOURS
+from .terminal import Palette, counted, visible
 
-# Past this many subjects, their tables would bury the findings.
-_MOST_SUBJECTS_SHOWN = 10
 STATUS_COLOURS = {
     "pass": "green",
     "fail": "red",
@@ -23,19 +20,6 @@ STATUS_COLOURS = {
 _MOST_REASONS_SHOWN = 20
 
 
-def report_lines(report: Report, paint: Palette) -> Iterator[str]:
-    is_large = len(report.subjects) > _MOST_SUBJECTS_SHOWN
-    for subject in () if is_large else report.subjects:
-        # A failure is told by its findings, so its table shrinks to a line for each status.
-        is_clean = not {"fail", "suppressed"} & {*subject.tests.values()}
-        yield from _subject_lines(subject, report._titles if is_clean else None, paint)
-        yield ""
-    for finding in report.findings:
-        yield from finding_lines(finding, paint)
-        yield ""
-    yield from _summary_lines(report, is_large, paint)
-
-
 def name_of(subject: Subject) -> str:
     return full_name(subject.id, subject.version) if subject.id else "(no id)"
 
@@ -43,30 +27,6 @@ def name_of(subject: Subject) -> str:
 def session_type_text(automaton: Automaton) -> str:
     absent = "too large to print" if automaton.too_large else "none, since no run ends"
     return automaton.session_type or absent
-
-
-def _subject_lines(
-    subject: Subject, titles: Mapping[str, str] | None, paint: Palette
-) -> Iterator[str]:
-    name = name_of(subject)
-    degraded = "  (degraded: no phase uses a v0.2 field)" * subject.degraded_checks
-    path = "" if name == os.path.normpath(subject.path) else f"  {visible(subject.path)}"
-    yield f"{paint(visible(name), bold=True)}{path}{degraded}"
-    if subject.automaton:
-        yield f"  session type: {visible(session_type_text(subject.automaton))}"
-    if titles is None:
-        yield from status_lines(subject, paint)
-    else:
-        yield from _test_lines(subject, titles, paint)
-    yield from (f"  {visible(note)}" for note in subject._notes)
-
-
-def _test_lines(subject: Subject, titles: Mapping[str, str], paint: Palette) -> Iterator[str]:
-    column = max(map(len, titles.values()), default=0) + 1
-    for test, status in subject.tests.items():
-        shown, reason = paint(status, STATUS_COLOURS[status]), subject.reasons.get(test, "")
-        title = titles.get(test, "").ljust(column)
-        yield f"  {test} {title}{shown}{' ' * (9 - len(status))}{visible(reason)}".rstrip()
 
 
 def status_lines(subject: Subject, paint: Palette) -> Iterator[str]:
@@ -141,12 +101,6 @@ def cut_notes(report: Report) -> Iterator[str]:
 def side_notes(report: Report) -> list[str]:
     """All that a list of the findings leaves unsaid."""
     return [*cut_notes(report), *suppression_lines(report, Palette(False))]
-
-
-def _summary_lines(report: Report, is_large: bool, paint: Palette) -> Iterator[str]:
-    yield from count_lines(report, is_large, paint)
-    yield from suppression_lines(report, paint)
-    yield f"{verdict_word(report.ok, paint)}: {summary_of(report)}"
 
 
 def summary_of(report: Report) -> str:

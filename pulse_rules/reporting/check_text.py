@@ -1,0 +1,63 @@
+"""The report of `check`, for people."""
+
+import os
+from collections.abc import Iterator, Mapping
+
+from ..results import Report, Subject
+from .finding_text import finding_lines
+from .phrases import (
+    STATUS_COLOURS,
+    count_lines,
+    name_of,
+    session_type_text,
+    status_lines,
+    summary_of,
+    suppression_lines,
+)
+from .terminal import Palette, verdict_word, visible
+
+# Past this many subjects, their tables would bury the findings.
+_MOST_SUBJECTS_SHOWN = 10
+
+
+def report_lines(report: Report, paint: Palette) -> Iterator[str]:
+    is_large = len(report.subjects) > _MOST_SUBJECTS_SHOWN
+    for subject in () if is_large else report.subjects:
+        # A failure is told by its findings, so its table shrinks to a line for each status.
+        is_clean = not {"fail", "suppressed"} & {*subject.tests.values()}
+        yield from _subject_lines(subject, report._titles if is_clean else None, paint)
+        yield ""
+    for finding in report.findings:
+        yield from finding_lines(finding, paint)
+        yield ""
+    yield from _summary_lines(report, is_large, paint)
+
+
+def _subject_lines(
+    subject: Subject, titles: Mapping[str, str] | None, paint: Palette
+) -> Iterator[str]:
+    name = name_of(subject)
+    degraded = "  (degraded: no phase uses a v0.2 field)" * subject.degraded_checks
+    path = "" if name == os.path.normpath(subject.path) else f"  {visible(subject.path)}"
+    yield f"{paint(visible(name), bold=True)}{path}{degraded}"
+    if subject.automaton:
+        yield f"  session type: {visible(session_type_text(subject.automaton))}"
+    if titles is None:
+        yield from status_lines(subject, paint)
+    else:
+        yield from _test_lines(subject, titles, paint)
+    yield from (f"  {visible(note)}" for note in subject._notes)
+
+
+def _test_lines(subject: Subject, titles: Mapping[str, str], paint: Palette) -> Iterator[str]:
+    column = max(map(len, titles.values()), default=0) + 1
+    for test, status in subject.tests.items():
+        shown, reason = paint(status, STATUS_COLOURS[status]), subject.reasons.get(test, "")
+        title = titles.get(test, "").ljust(column)
+        yield f"  {test} {title}{shown}{' ' * (9 - len(status))}{visible(reason)}".rstrip()
+
+
+def _summary_lines(report: Report, is_large: bool, paint: Palette) -> Iterator[str]:
+    yield from count_lines(report, is_large, paint)
+    yield from suppression_lines(report, paint)
+    yield f"{verdict_word(report.ok, paint)}: {summary_of(report)}"
