@@ -1,11 +1,11 @@
 """Looks for input that crashes pulse-rules or makes it hang.
 
-uv pip install atheris
+.venv/bin/uv pip install --group fuzzing
 .venv/bin/python -m scripts.fuzz TARGET [--minutes 10]
 
 A parser is fuzzed by atheris, which keeps its corpus and any crash under .fuzz/. A kind of document
-is damaged in its structure, and each seed that fails is printed. Add what either finds to
-tests/fuzzing/test_found.py.
+is damaged in its structure, and each seed that fails is printed. Whatever either finds becomes
+a test beside those of the code at fault.
 """
 
 import argparse

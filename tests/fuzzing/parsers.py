@@ -1,4 +1,7 @@
-"""Each parser that we wrote, as a function of bytes that raises only where it has a fault."""
+"""Each parser that we wrote, as a function that says whether it accepts some bytes.
+
+One raises only where its parser has a fault.
+"""
 
 import json
 import tempfile
@@ -39,6 +42,8 @@ def datalog(data):
         with closing(evaluate(program, {}, limits=Limits(facts=200, rounds=10))) as model:
             for relation in program.relations:
                 model.rows(relation)
+        return True
+    return False
 
 
 def predicate(data):
@@ -50,6 +55,8 @@ def predicate(data):
     kappa_table((each,))
     with suppress(UnknownPredicateError):
         names_in(text)
+        return True
+    return False
 
 
 def _places(value, keys=()):
@@ -66,7 +73,7 @@ def jsonc(data):
         flaw = error
     if flaw:
         assert flaw.location.line
-        return
+        return False
     for keys in _places(value):
         assert document.locate(keys).line
     with suppress(ValueError):
@@ -74,6 +81,7 @@ def jsonc(data):
         assert value == plain or any(
             type(each) is int and abs(each) > 2**63 for each in _all(plain)
         )
+    return True
 
 
 def _all(value):
@@ -89,6 +97,8 @@ def toml(data):
         document, value, _ = read_toml(Source("a.toml", data))
         for keys, _ in zip(_places(value), range(8), strict=False):
             assert document.locate(keys).line
+        return True
+    return False
 
 
 def plugin(data):
@@ -100,10 +110,12 @@ def plugin(data):
             find_pack("brunch").gather(Given(files, {}))
         else:
             pulse_rules.render(pulse_rules.check(*files, pack="brunch", explain=True))
+        return True
+    return False
 
 
 class Parser(NamedTuple):
-    read: Callable[[bytes], None]
+    read: Callable[[bytes], bool]
     seeds: list[bytes]
     words: str
     """What a mutation may insert."""
@@ -114,7 +126,7 @@ PARSERS = {
         datalog,
         [
             (ROOT / "examples/house/policy.dl").read_bytes(),
-            b".type t = int\n.input e(a: t, b: text) .key(a)\n.decl d(a: t, n: int) .keep(min)\n"
+            b".type t = int\n.input e(a: t, b: text) .key(a)\n.decl d(a: int, n: int) .keep min\n"
             b'r(1, "a\\n"). r(2, "b").\nd(A, 0) :- r(A, _).\nd(A, N + 1) :- d(A, N), N < 3.\n',
             b"p(1). p(2). % note\nq(X, S) :- p(X), !p(X + 1), S = sum Y : { p(Y), Y <= X }.\n"
             b'n(L) :- L = list T : { w(T) }. w("a"). m(concat(T, "b"), 1.5 / 2) :- w(T), '
@@ -130,7 +142,7 @@ PARSERS = {
             "κ ≥ 1 ∧ ¬(s in ['a', \"b\"])".encode(),
             b"a.b != 1.5e3 || not (2 < c && d == true)",
         ],
-        "&& || not in [ ] ( ) == <= kappa true ' 1e999 -.5 ≠",
+        "&& || not in [ ] ( ) == <= kappa true ' 1e999 1 k -.5 ≠",
     ),
     "jsonc": Parser(
         jsonc,
@@ -144,7 +156,7 @@ PARSERS = {
     "toml": Parser(
         toml,
         [b'a = [\n"b", # c\n1]\n[d.e]\nf = """\ng"""\n[[h]]\ni = {j = 2026-01-01}\n'],
-        "[[ ]] = \"\"\" ''' # nan inf . \r",
+        "[[ ]] = \"\"\" ''' # nan inf 1 k . \r",
     ),
     "plugin": Parser(
         plugin,
