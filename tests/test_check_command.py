@@ -152,7 +152,7 @@ def test_exit_statuses(cli, folder, contents, arguments, status):
 
 
 def test_only_our_own_fault_has_a_traceback(cli, monkeypatch):
-    monkeypatch.setattr("pulse_rules.reporting.text.report_lines", None)
+    monkeypatch.setattr("pulse_rules.reporting.check_text.report_lines", None)
     status, _, errors = cli("check", EXAMPLE)
     assert status == 3
     assert "Traceback" in errors
