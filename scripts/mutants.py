@@ -2,20 +2,23 @@
 
 from collections.abc import Iterator, Set
 from hashlib import blake2b
+from operator import itemgetter
 from typing import NamedTuple
-
-import duckdb
 
 from pulse_rules.checking.rulebook import Rulebook, check_finding, finding_annotation, parse_all
 from pulse_rules.datalog.errors import DatalogError, Position
-from pulse_rules.datalog.evaluate import DuckDBModel
+from pulse_rules.datalog.model import Model
 from pulse_rules.datalog.printing import show_literal
 from pulse_rules.datalog.program import Program
 from pulse_rules.datalog.proofs import first_atom
 from pulse_rules.datalog.safety import make_safe
-from pulse_rules.datalog.sql import quote
+from pulse_rules.datalog.strata import Stratum
 from pulse_rules.datalog.syntax import Aggregate, Atom, Literal, Rule
 from pulse_rules.packs.registry import find_pack
+
+from .interpreter import Interpreter, OutOfStepsError, Table
+
+MOST_STEPS = 60_000
 
 
 class Mutant(NamedTuple):
@@ -75,78 +78,65 @@ def _accepted(rule: Rule, program: Program) -> Rule | None:
 def with_mutant(program: Program, mutant: Mutant) -> Program:
     """To drop a literal adds no dependency, so the strata still stand."""
     old = program.stratum_of[mutant.original.head.relation]
-    rules = (mutant.rule if rule is mutant.original else rule for rule in old.rules)
-    new = old._replace(rules=tuple(filter(None, rules)))
+    new = _mutated(old, mutant)
     return program._replace(
         strata=[new if each is old else each for each in program.strata],
         stratum_of={**program.stratum_of, **dict.fromkeys(old.relations, new)},
     )
 
 
-class Probe:
-    """Tells in milliseconds whether a mutant would change what a test read from a model."""
+def _mutated(stratum: Stratum, mutant: Mutant) -> Stratum:
+    rules = (mutant.rule if rule is mutant.original else rule for rule in stratum.rules)
+    return stratum._replace(rules=tuple(filter(None, rules)))
 
-    def __init__(self, model: DuckDBModel, outputs: Set[str]) -> None:
-        self._model, self._program, self._outputs = model, model.program, outputs
-        self._computed = set(model._sizes)
-        self._reads = [(stratum.relations, stratum.reads) for stratum in self._program.strata]
-        self._digests: dict[str, object] = {}
+
+class Probe:
+    """Guesses whether a mutant would change what a test read from a model. The test decides."""
+
+    def __init__(self, model: Model, outputs: Set[str]) -> None:
+        """Raises OutOfStepsError if the model is too large for that."""
+        self._outputs, self._needed, self._strata = outputs, set(outputs), list[Stratum]()
+        for stratum in reversed(model.program.strata):
+            if not self._needed.isdisjoint(stratum.relations):
+                self._strata.insert(0, stratum)
+                self._needed.update(stratum.relations, stratum.reads)
+        relations = model.program.relations
+        inputs = (name for name in self._needed if relations[name].is_input)
+        tables = {name: Table(model.rows(name)) for name in inputs}
+        self._sound = Interpreter(relations, tables, MOST_STEPS)
+        for stratum in self._strata:
+            self._sound.derive(stratum)
+        self._steps = 3 * (MOST_STEPS - self._sound.steps) + 5000
+        self._reads = [stratum.reads for stratum in self._strata]
 
     def feels(self, mutant: Mutant) -> bool:
-        head = mutant.original.head.relation
-        if head in self._model._possible and head not in self._computed:
+        rule, original, sound = mutant.rule, mutant.original, self._sound
+        if rule is None or original.head.relation not in self._needed:
             return False
+        sound.steps = self._steps
         try:
-            if not self._derives_otherwise(mutant):
-                return False
-            return mutant.places_a_finding or self._reaches_an_output(mutant)
-        except (duckdb.Error, DatalogError):
+            if finding_annotation(original):
+                return self._words_otherwise(mutant, rule)
+            if sound.heads(rule) == sound.heads(original):
+                return mutant.places_a_finding and bool(sound.heads(original))
+            return self._reaches_an_output(mutant)
+        except (OutOfStepsError, OverflowError):
             return True
 
-    def _derives_otherwise(self, mutant: Mutant) -> bool:
-        model, rule, original = self._model, mutant.rule, mutant.original
-        assert rule is not None
-        stratum = self._program.stratum_of[rule.head.relation]
-        if not model.can_fire(rule, stratum):
-            return False
-        tables = {name: model.table(name) for name in stratum.relations}
-        query = f"({model._select(rule, stratum)})"
-        if any(isinstance(literal, Aggregate) for literal in original.body):
-            old = f"({model._select(original, stratum)})"
-            query = f"({query} EXCEPT {old}) UNION ALL ({old} EXCEPT {query})"
-        elif not mutant.places_a_finding:
-            query += f" EXCEPT FROM {tables[rule.head.relation]}"
-        return bool(model.store.run(f"FROM ({query}) LIMIT 1"))
+    def _words_otherwise(self, mutant: Mutant, rule: Rule) -> bool:
+        new, old = (self._sound.matches(each.body) for each in (rule, mutant.original))
+        if not (new and old) or mutant.places_a_finding:
+            return bool(new or old)
+        names = [name for name in new[0] if name in old[0] and not name.startswith("_")]
+        return len({frozenset(map(itemgetter(*names), each)) for each in (new, old)}) > 1
 
     def _reaches_an_output(self, mutant: Mutant) -> bool:
-        """Computes again whatever reads a changed relation, in a transaction that is undone."""
-        model, store, changed = self._model, self._model.store, set[str]()
-        sizes, tables, possible = dict(model._sizes), dict(store.sizes), model._possible
-        store.run("BEGIN")
-        try:
-            model.extend(with_mutant(self._program, mutant))
-            for names, reads in self._reads:
-                if mutant.original.head.relation not in names and reads.isdisjoint(changed):
-                    continue
-                for name in names:
-                    if name not in self._digests:
-                        self._digests[name] = self._digest(name) if tables.get(name) else None
-                    model._sizes.pop(name, None)
-                    store.sizes.pop(name, None)
-                for name in model._possible.intersection(names):
-                    is_unknown = name in possible and name not in self._computed
-                    if is_unknown or self._digests[name] != self._digest_anew(name):
-                        changed.add(name)
-                if not changed.isdisjoint(self._outputs):
-                    return True
-            return False
-        finally:
-            store.run("ROLLBACK")
-            model.program = store.program = self._program
-            model._sizes, store.sizes, model._possible = sizes, tables, possible
-
-    def _digest_anew(self, name: str) -> object:
-        return self._digest(name) if self._model.size(name) else None
-
-    def _digest(self, name: str) -> object:
-        return self._model.store.run(f"SELECT sum(hash(fact)) FROM {quote(name)} AS fact")
+        sound, changed = self._sound, set[str]()
+        other = Interpreter(sound.relations, sound.tables, self._steps)
+        for stratum, reads in zip(self._strata, self._reads, strict=True):
+            if mutant.original.head.relation in stratum.relations:
+                other.derive(_mutated(stratum, mutant))
+            elif not changed.isdisjoint(reads):
+                other.derive(stratum)
+            changed.update(n for n in stratum.relations if other.tables[n] != sound.tables[n])
+        return not changed.isdisjoint(self._outputs)

@@ -24,7 +24,9 @@ from _pytest.runner import runtestprotocol
 
 from pulse_rules.checking import rulebook as rulebooks
 from pulse_rules.datalog.evaluate import DuckDBModel
+from pulse_rules.datalog.model import Limits
 
+from .interpreter import OutOfStepsError
 from .mutants import Mutant, Probe, mutants_of, with_mutant
 
 PACKS = ("pulse", "dialogica", "mnemoverse", "brunch")
@@ -38,11 +40,13 @@ TESTS = [
 ]
 TARGET = 0.95
 # A mutant that this many tests of one file have felt and not noticed is not tried on its others.
-MOST_TRIES_A_FILE = 30
+MOST_TRIES_A_FILE = 6
 MOST_MODELS_A_TEST = 3
 # In the processor's time, so that a busy machine changes no result.
 SLOWEST_TEST_SECONDS = 4
-HANG_SECONDS = 60
+HANG_SECONDS = 20
+# A runaway recursion takes minutes to reach the usual limits.
+LIMITS = Limits(facts=20_000, rounds=100)
 
 _Outputs = dict[DuckDBModel, set[str]]
 # What these ask for is on the way to an output, and not one itself.
@@ -67,6 +71,7 @@ def record(mutant: Mutant, outcome: str, test: pytest.Item) -> None:
 
 
 @pytest.hookimpl(tryfirst=True)
+@patch("pulse_rules.datalog.model.Limits", lambda: LIMITS)
 def pytest_runtest_protocol(item: pytest.Item, nextitem: pytest.Item | None) -> bool:
     start, (is_sound, outputs) = time.process_time(), _run_and_watch(item, nextitem)
     if is_sound and time.process_time() - start < SLOWEST_TEST_SECONDS:
@@ -102,7 +107,10 @@ def _felt(item: pytest.Item, outputs: _Outputs) -> Iterator[tuple[str, Mutant]]:
         # Users' rules go on top of a pack's, and leave its strata as they are.
         last = rulebooks.load_rulebook(pack).program.strata[-1]
         models = [m for m in outputs if m.program.stratum_of.get(last.relations[0]) is last]
-        probes = [Probe(model, outputs[model]) for model in models[-MOST_MODELS_A_TEST:]]
+        try:
+            probes = [Probe(model, outputs[model]) for model in models[-MOST_MODELS_A_TEST:]]
+        except OutOfStepsError:
+            continue
         for mutant in mutants(pack) if probes else ():
             is_alive = mutant.rule and mutant.key not in caught
             is_worth_trying = is_alive and _tries[mutant.key, item.path] < MOST_TRIES_A_FILE
