@@ -40,7 +40,7 @@ TESTS = [
 ]
 TARGET = 0.95
 # A mutant that this many tests of one file have felt and not noticed is not tried on its others.
-MOST_TRIES_A_FILE = 6
+MOST_TRIES_A_FILE = 15
 MOST_MODELS_A_TEST = 3
 # In the processor's time, so that a busy machine changes no result.
 SLOWEST_TEST_SECONDS = 4
