@@ -1,7 +1,10 @@
 """The rules with one body literal dropped, and whether a model would come out otherwise for it."""
 
+import re
 from collections.abc import Iterator, Set
+from contextlib import suppress
 from hashlib import blake2b
+from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -16,7 +19,7 @@ from pulse_rules.datalog.strata import Stratum
 from pulse_rules.datalog.syntax import Aggregate, Atom, Literal, Rule
 from pulse_rules.packs.registry import find_pack
 
-from .interpreter import Interpreter, OutOfStepsError, Table
+from .interpreter import Bindings, Interpreter, OutOfStepsError, Table
 
 MOST_STEPS = 60_000
 
@@ -37,6 +40,7 @@ class Mutant(NamedTuple):
 
 def mutants_of(pack: str, rulebook: Rulebook) -> Iterator[Mutant]:
     texts = {name: path.read_text("utf-8") for name, path in find_pack(pack).rule_files().items()}
+    trails = _trails(rulebook.program)
     for written in (each for each in parse_all(texts) if isinstance(each, Rule)):
         rules = rulebook.program.rules_for(written.head.relation)
         original = next(each for each in rules if each.position == written.position)
@@ -49,11 +53,19 @@ def mutants_of(pack: str, rulebook: Rulebook) -> Iterator[Mutant]:
                 dropped=show_literal(literal, {}),
                 original=original,
                 rule=_accepted(mutated, rulebook.program),
-                places_a_finding=isinstance(literal, Atom)
-                and bool(
-                    literal.label or (original.annotations and literal == first_atom(written))
-                ),
+                places_a_finding=literal in _placing(written, trails),
             )
+
+
+def _trails(program: Program) -> set[str]:
+    rules = (rule for stratum in program.strata for rule in stratum.rules)
+    return {rule.head.relation for rule in rules if rule.annotation("visit")}
+
+
+def _placing(rule: Rule, trails: Set[str]) -> list[Atom]:
+    """The atoms that give a finding its place, its related places or its run."""
+    atoms = (each for each in rule.body if isinstance(each, Atom))
+    return [a for a in atoms if a.label or a.relation in trails or a == first_atom(rule)]
 
 
 def _without_one(body: tuple[Literal, ...]) -> Iterator[tuple[Literal, tuple[Literal, ...]]]:
@@ -94,32 +106,54 @@ class Probe:
     """Guesses whether a mutant would change what a test read from a model. The test decides."""
 
     def __init__(self, model: Model, outputs: Set[str]) -> None:
-        """Raises OutOfStepsError if the model is too large for that."""
-        self._outputs, self._needed, self._strata = outputs, set(outputs), list[Stratum]()
+        relations, self._model, self._strata = model.program.relations, model, list[Stratum]()
+        self._outputs, self._needed = outputs, relations.keys() & outputs
         for stratum in reversed(model.program.strata):
             if not self._needed.isdisjoint(stratum.relations):
                 self._strata.insert(0, stratum)
                 self._needed.update(stratum.relations, stratum.reads)
-        relations = model.program.relations
         inputs = (name for name in self._needed if relations[name].is_input)
         tables = {name: Table(model.rows(name)) for name in inputs}
         self._sound = Interpreter(relations, tables, MOST_STEPS)
-        for stratum in self._strata:
-            self._sound.derive(stratum)
+        self.is_blind = True
+        """The model is too large to interpret, so any rule that had facts to work on may matter."""
+        with suppress(OutOfStepsError, OverflowError, re.error):
+            for stratum in self._strata:
+                self._sound.derive(stratum)
+            self.is_blind = False
         self._steps = 3 * (MOST_STEPS - self._sound.steps) + 5000
         self._reads = [stratum.reads for stratum in self._strata]
+        self._sound.steps = MOST_STEPS
+        self._findings: list[tuple[Rule, list[Bindings]]] = []
+        with suppress(OutOfStepsError):
+            for rule in () if self.is_blind else chain(*(each.rules for each in self._strata)):
+                if finding_annotation(rule) and (matches := self._sound.matches(rule.body)):
+                    self._findings.append((rule, matches))
+        self._shown = self._placing_relations()
+
+    def _placing_relations(self) -> set[str]:
+        program, shown = self._model.program, set[str]()
+        rules, trails = [rule for rule, _ in self._findings], _trails(program)
+        for rule in rules:
+            for name in {atom.relation for atom in _placing(rule, trails)} - shown:
+                shown.add(name)
+                rules += () if program.relations[name].is_input else program.rules_for(name)
+        return shown
 
     def feels(self, mutant: Mutant) -> bool:
         rule, original, sound = mutant.rule, mutant.original, self._sound
         if rule is None or original.head.relation not in self._needed:
             return False
+        if self.is_blind:
+            return all(self._model.size(a.relation) for a in original.body if isinstance(a, Atom))
         sound.steps = self._steps
         try:
             if finding_annotation(original):
                 return self._words_otherwise(mutant, rule)
-            if sound.heads(rule) == sound.heads(original):
-                return mutant.places_a_finding and bool(sound.heads(original))
-            return self._reaches_an_output(mutant)
+            heads = sound.heads(original)
+            if heads and mutant.places_a_finding and original.head.relation in self._shown:
+                return True
+            return heads != sound.heads(rule) and self._reaches_an_output(mutant)
         except (OutOfStepsError, OverflowError):
             return True
 
@@ -139,4 +173,11 @@ class Probe:
             elif not changed.isdisjoint(reads):
                 other.derive(stratum)
             changed.update(n for n in stratum.relations if other.tables[n] != sound.tables[n])
-        return not changed.isdisjoint(self._outputs)
+        return not changed.isdisjoint(self._outputs) or any(
+            _as_set(other.matches(rule.body)) != _as_set(matches)
+            for rule, matches in self._findings
+        )
+
+
+def _as_set(matches: list[Bindings]) -> set[frozenset[tuple[str, object]]]:
+    return {frozenset(each.items()) for each in matches}

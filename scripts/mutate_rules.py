@@ -26,7 +26,6 @@ from pulse_rules.checking import rulebook as rulebooks
 from pulse_rules.datalog.evaluate import DuckDBModel
 from pulse_rules.datalog.model import Limits
 
-from .interpreter import OutOfStepsError
 from .mutants import Mutant, Probe, mutants_of, with_mutant
 
 PACKS = ("pulse", "dialogica", "mnemoverse", "brunch")
@@ -38,6 +37,9 @@ TESTS = [
     ),
     *("tests/policy", "tests/reports/test_pictures.py", "tests/test_derive.py"),
 ]
+ORACLES = ("test_random_", "test_independence", "test_long_faults")
+# A mutant is the same mutant on both engines, so to compare them shows nothing.
+ONE_ENGINE = "not pydatalog and not the_engines"
 TARGET = 0.95
 # A mutant that this many tests of one file have felt and not noticed is not tried on its others.
 MOST_TRIES_A_FILE = 15
@@ -49,8 +51,8 @@ HANG_SECONDS = 20
 LIMITS = Limits(facts=20_000, rounds=100)
 
 _Outputs = dict[DuckDBModel, set[str]]
-# What these ask for is on the way to an output, and not one itself.
-_EVALUATORS = ("can_fire", "table_for", "table", "run")
+# Whatever else the engine asks for is on the way to an output, and not one itself.
+_READERS = ("rows", "index", "prepare")
 
 _tries = Counter[tuple[str, Path]]()
 
@@ -89,7 +91,11 @@ def _run_and_watch(item: pytest.Item, nextitem: pytest.Item | None) -> tuple[boo
     size = DuckDBModel.size
 
     def noting(model: DuckDBModel, relation: str) -> int:
-        if sys._getframe(1).f_code.co_name not in _EVALUATORS:
+        caller = sys._getframe(1)
+        if caller.f_code.co_name == "table" and caller.f_back:
+            caller = caller.f_back
+        is_evaluator = Path(caller.f_code.co_filename).parent.name == "datalog"
+        if not is_evaluator or caller.f_code.co_name in _READERS:
             outputs[model].add(relation)
         return size(model, relation)
 
@@ -107,10 +113,9 @@ def _felt(item: pytest.Item, outputs: _Outputs) -> Iterator[tuple[str, Mutant]]:
         # Users' rules go on top of a pack's, and leave its strata as they are.
         last = rulebooks.load_rulebook(pack).program.strata[-1]
         models = [m for m in outputs if m.program.stratum_of.get(last.relations[0]) is last]
-        try:
-            probes = [Probe(model, outputs[model]) for model in models[-MOST_MODELS_A_TEST:]]
-        except OutOfStepsError:
-            continue
+        probes = [Probe(model, outputs[model]) for model in models[-MOST_MODELS_A_TEST:]]
+        # Only a test with an oracle of its own repays a rerun for every mutant.
+        probes = [p for p in probes if not p.is_blind or item.path.name.startswith(ORACLES)]
         for mutant in mutants(pack) if probes else ():
             is_alive = mutant.rule and mutant.key not in caught
             is_worth_trying = is_alive and _tries[mutant.key, item.path] < MOST_TRIES_A_FILE
@@ -150,6 +155,6 @@ if __name__ == "__main__":
     if "--again" in sys.argv:
         LEDGER.unlink(missing_ok=True)
     arguments = [each for each in sys.argv[1:] if each != "--again"]
-    command = [sys.executable, "-m", "pytest", "-p", __spec__.name, "-k", "not pydatalog"]
+    command = [sys.executable, "-m", "pytest", "-p", __spec__.name, "-k", ONE_ENGINE]
     subprocess.run([*command, "--tb=no", *(arguments or [f"-n{os.cpu_count()}", *TESTS])])
     sys.exit(not summarise())
