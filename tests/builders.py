@@ -91,6 +91,13 @@ def matches(session_type, run):
     return re.fullmatch(pattern, "".join(f"{name}," for name in run)) is not None
 
 
+def said_by(finding, keys):
+    """Entries of its witness, or `help`, or `related` as a "LABEL POINTER" for each other place."""
+    related = [f"{each.label} {each.location.pointer or ''}".strip() for each in finding.related]
+    said = {"help": finding.help, "related": related, **finding.witness}
+    return {key: said.get(key) for key in keys}
+
+
 def rules_in(files):
     """The names of the finding rules that only the files which match a pattern define."""
     program, kinds, _ = load_rulebook()

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import pulse_rules
 
+from ..builders import said_by
+
 START = 1_775_822_400
 """2026-04-10T12:00:00Z, in epoch seconds."""
 
@@ -87,7 +89,7 @@ class Case(NamedTuple):
         found = sorted(report.findings, key=lambda f: (f.rule, index_of(f), f.message))
         assert [(f.rule, index_of(f)) for f in found] == [e[:2] for e in self.findings]
         for finding, expected in zip(found, self.findings, strict=True):
-            assert {key: finding.witness.get(key) for key in expected.witness} == expected.witness
+            assert said_by(finding, expected.witness) == expected.witness
         subject = report.subjects[0]
         assert {test: subject.tests[test] for test in self.tests} == self.tests
         assert all(len(each.tests) == 23 for each in report.subjects)

@@ -2,9 +2,17 @@ import pytest
 
 from pulse_rules.checking.rulebook import load_rulebook
 
-from . import fidelity_cases, invariant_cases, token_cases
+from . import (
+    boundary_invariant_cases,
+    boundary_step_cases,
+    boundary_token_cases,
+    fidelity_cases,
+    invariant_cases,
+    token_cases,
+)
 
 CASES = fidelity_cases.CASES | token_cases.CASES | invariant_cases.CASES
+CASES |= boundary_step_cases.CASES | boundary_token_cases.CASES | boundary_invariant_cases.CASES
 RULE_NAMES = sorted(kind.rule for kind in load_rulebook().kinds.values() if kind.is_about_event)
 
 

@@ -186,6 +186,32 @@ def test_a_delivery_and_the_phase_event_that_shows_it_are_one_use(tmp_path):
     assert len(report.subjects) == 3
 
 
+@pytest.mark.parametrize(
+    ("others", "late"),
+    [
+        ([], 1),
+        (trace(event("a", takes="OutcomeSignal#k"), "b", loop="acme.other", at=2), 0),
+        (trace("a", event("b", emits="OutcomeSignal#k"), loop="acme.main", at=-1), 1),
+    ],
+)
+def test_a_late_delivery_counts_once_unless_an_event_shows_the_use(others, late, tmp_path):
+    pulse_database(tmp_path / "pulse.db", [SENDER], [row("k", delivered=10**5 * 2)]).close()
+    loops = [SENDER, loop(name="acme.other")]
+    report = pulse_rules.audit([tmp_path / "pulse.db", others], loops, as_of=LATER)
+    assert [each.rule for each in report.findings] == ["token-late"] * late
+
+
+def test_a_row_speaks_for_its_own_token_alone(tmp_path):
+    rows = [row("k", to="acme.third"), row("j", delivered=1)]
+    pulse_database(tmp_path / "pulse.db", [SENDER], rows).close()
+    events = [
+        *trace("a", event("b", emits="OutcomeSignal#k"), loop="acme.main", at=-1),
+        *trace(event("a", takes="OutcomeSignal#k"), "b", loop="acme.third", at=2),
+    ]
+    loops = [SENDER, loop(name="acme.third")]
+    assert pulse_rules.audit([tmp_path / "pulse.db", events], loops, as_of=LATER).counts == {}
+
+
 def test_two_copies_of_a_database_show_a_delivery_in_either_order(tmp_path):
     pulse_database(tmp_path / "old.db", [SENDER], [row("k")]).close()
     pulse_database(tmp_path / "new.db", [SENDER], [row("k", delivered=9)]).close()

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import pulse_rules
 
+from ..builders import said_by
 from ..rules.case import Expected
 from .builders import TOKENS
 
@@ -19,7 +20,7 @@ class Case(NamedTuple):
         found = sorted(report.findings, key=lambda f: (f.rule, f.location.pointer))
         assert [(f.rule, f.location.pointer) for f in found] == [e[:2] for e in self.findings]
         for finding, expected in zip(found, self.findings, strict=True):
-            assert {key: finding.witness.get(key) for key in expected.witness} == expected.witness
+            assert said_by(finding, expected.witness) == expected.witness
         assert " ".join(subject.tests["T20"] for subject in report.subjects) == self.statuses
         for subject in report.subjects:
             assert len(subject.tests) == {"loop": 23, "choreography": 2}[subject.kind]

@@ -6,10 +6,19 @@ import pytest
 import pulse_rules
 
 from ..builders import rules_in
-from . import form_cases, participant_cases
+from . import boundary_cases, form_cases, participant_cases
 from .builders import TOKENS
 
-CASES = form_cases.CASES | participant_cases.CASES
+CASES = form_cases.CASES | participant_cases.CASES | boundary_cases.CASES
+
+
+def among_others():
+    """The documents of every case, each with ids of its own, for one evaluation."""
+    return [
+        json.loads(re.sub(r"\bt\.(?!v1)", f"t{number}.", json.dumps(document)))
+        for number, case in enumerate(CASES.values())
+        for document in case.documents
+    ]
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -18,12 +27,7 @@ def test_case(name):
 
 
 def test_the_engines_give_the_same_report():
-    """Each case gets ids of its own, so that one evaluation can hold them all."""
-    documents = [
-        json.loads(re.sub(r"\bt\.(?!v1)", f"t{number}.", json.dumps(document)))
-        for number, case in enumerate(CASES.values())
-        for document in case.documents
-    ]
+    documents = among_others()
     on_duckdb, on_pydatalog = (
         pulse_rules.check(documents, tokens=TOKENS, engine=engine, explain=True)
         for engine in ("duckdb", "pydatalog")

@@ -65,6 +65,25 @@ def test_steps_share_a_connection_unless_their_phases_differ():
     assert [each["emit_phase"] for each in connections] == ["p", "q"]
 
 
+def test_steps_with_different_guards_have_a_connection_each():
+    steps = "1: a>b Ask ? x > 0", "2: a>b Ask ? x < 0", "3: a>b Ask after 1 ? x > 0"
+    connections = pulse_rules.project(talk(*steps), "t.a").connections
+    assert [each["emit_condition"] for each in connections] == ["x > 0", "x < 0"]
+
+
+def test_of_several_phases_only_the_one_that_is_wired_is_suggested():
+    def ends(*manifests):
+        [connection] = pulse_rules.project(talk(ASK), "t.a", manifests=manifests).connections
+        return connection["emit_phase"], connection.get("to_phase")
+
+    sender = party("a", "r:route > p q", "p !Ask>z >", "q !Ask>z")
+    taker = party("b", "r:route > p q", "p ?Ask >", "q ?Ask")
+    assert ends(sender, taker) == ends()
+    sender["connections"][1]["to_loop"] = "t.b"
+    taker["phases"][3]["inputs"]["from"] = "loop:t.z"
+    assert ends(sender, taker) == ("q", "p")
+
+
 def test_a_taker_that_is_not_wired_yet_is_suggested():
     taker = party("b", "p ?Ask")
     del taker["phases"][1]["inputs"]["from"]

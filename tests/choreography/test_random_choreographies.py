@@ -35,11 +35,10 @@ def shuffled(rng, number, steps):
     return talk(*rng.sample(steps, k=len(steps)), name=f"n{number}")
 
 
-@cache
-def judged():
+def judge(seed, count):
     """Random protocols, each with the faults that the rules find."""
-    rng = random.Random(1)
-    protocols = [random_steps(rng) for _ in range(1500)]
+    rng = random.Random(seed)
+    protocols = [random_steps(rng) for _ in range(count)]
     documents = [shuffled(rng, *each) for each in enumerate(protocols)]
     faults = defaultdict(set)
     for finding in pulse_rules.check(documents, tokens=TOKENS, max_findings=0).findings:
@@ -48,9 +47,15 @@ def judged():
     return [(Protocol(steps), faults[f"t.n{number}"]) for number, steps in enumerate(protocols)]
 
 
-def test_the_rules_agree_with_the_definitions():
+@cache
+def judged():
+    return judge(1, 1500)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_rules_agree_with_the_definitions(seed):
     fired = Counter()
-    for protocol, faults in judged():
+    for protocol, faults in judge(seed, 500):
         expected = protocol.faults()
         # Either step of a race may be the one that is listed later.
         found, wanted = (
@@ -60,7 +65,7 @@ def test_the_rules_agree_with_the_definitions():
         assert found == wanted, protocol.steps
         fired.update({rule for rule, _ in faults})
     assert len(fired) == 5
-    assert min(fired.values()) > 40
+    assert min(fired.values()) > 8
 
 
 def test_nothing_goes_wrong_in_what_the_rules_accept():

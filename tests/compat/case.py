@@ -9,7 +9,7 @@ from pulse_rules.comparing.sides import Sides
 from pulse_rules.packs.pulse import open_corpus
 from pulse_rules.tokens.registry import Registry
 
-from ..builders import loop, phase
+from ..builders import loop, phase, said_by
 
 FACETS = "phases inputs outputs effects linearity invariants cadence session".split()  # noqa: SIM905
 
@@ -30,7 +30,7 @@ class Case(NamedTuple):
         found = sorted(report.findings, key=lambda f: (f.rule, f.location.pointer or "", f.message))
         assert [(f.rule, f.location.pointer) for f in found] == [e[:2] for e in self.findings]
         for finding, expected in zip(found, self.findings, strict=True):
-            assert {key: finding.witness.get(key) for key in expected.witness} == expected.witness
+            assert said_by(finding, expected.witness) == expected.witness
         failed = {finding.test: "fail" for finding in found if finding.severity == "error"}
         assert subject.tests == dict.fromkeys(FACETS, "pass") | self.statuses | failed
         undecided = "pending" in self.statuses.values()
@@ -55,9 +55,10 @@ def chain(loop_fields=None, **fields):
     return loop("a:retrieve > b", phase("b > c", **fields), "c > a", **(loop_fields or {}))
 
 
-def compare_all(pairs, engine="duckdb", explain=False):
+def compare_all(pairs, engine="duckdb", explain=False, others=()):
     """Many comparisons in one evaluation. Each pair should have a loop id of its own."""
     corpus = open_corpus((), None)
     earlier, later = (corpus.read(side) for side in zip(*pairs, strict=True))
+    corpus.read(others)
     sides = Sides(corpus, Registry(), earlier, later, dict(zip(later, earlier, strict=True)))
     return _compare(sides, engine, Terms(explain=explain), needs_graphs=True)

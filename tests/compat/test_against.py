@@ -128,6 +128,53 @@ def test_a_deletion_breaks_those_that_name_the_loop(commit, engine):
     assert {each.id[5:] for each in deleted.breaks} == {*others, "listener"} - {"bystander"}
 
 
+def test_what_is_not_compared_says_why(commit, folder):
+    unwired = {"closure": {"from_phase": "nowhere", "to_phase": "a"}}
+    before = {"mended": named("mended") | unwired, "spoilt": named("spoilt")}
+    before |= {"gone": named("gone"), "refused": named("refused", "x"), "kept": named("kept")}
+    commit({f"{name}.json": manifest for name, manifest in before.items()})
+    git("rm", "gone.json", "refused.json")
+    folder("mended.json", named("mended", **BREAKING))
+    folder("spoilt.json", named("spoilt", **BREAKING) | unwired)
+    folder("fresh.json", named("fresh"))
+    folder("stillborn.json", named("stillborn") | unwired)
+    folder("invalid.json", named("invalid", "x"))
+    report = pulse_rules.compat_against("HEAD", ".")
+    assert {
+        each.id[5:]: (each.verdict, each.bump, each.reasons.get("effects"))
+        for each in report.subjects
+    } == {
+        "kept": ("safe", "none", None),
+        "fresh": ("new", None, "the loop is new"),
+        "gone": ("deleted", None, "the loop was deleted"),
+        "mended": ("unchecked", None, "the earlier version fails T01 or T13"),
+        "refused": ("unchecked", None, "the earlier version fails T01 or T13"),
+        **dict.fromkeys(
+            ("spoilt", "stillborn", "invalid"), ("unchecked", None, "the manifest fails T01 or T13")
+        ),
+    }
+    assert report.counts == {
+        "earlier-version-unusable": 2,
+        "loop-deleted": 1,
+        "schema-violation": 1,
+        "unknown-phase": 2,
+    }
+
+
+def test_each_deleted_loop_is_reported_once_at_its_highest_version(commit):
+    outer = loop(name="acme.outer", nesting=nests("acme.a"))
+    gone = {"a1.json": named("a"), "a2.json": named("a", "2.0.0"), "a3.json": named("a", "2.0.0")}
+    gone |= {"b.json": named("b", "3.0.0"), "c.json": named("c")}
+    commit(gone | {"outer.json": outer})
+    git("rm", *gone)
+    report = pulse_rules.compat_against("HEAD", ".")
+    assert [
+        (each.id, each.version, [other.id for other in each.breaks])
+        for each in report.subjects
+        if each.verdict == "deleted"
+    ] == [("acme.a", "2.0.0", ["acme.outer"]), ("acme.b", "3.0.0", []), ("acme.c", "1.0.0", [])]
+
+
 def test_a_neighbour_that_changes_in_step_is_not_broken(commit, folder):
     commit(
         {"a.json": loop(connections=[send("a", AFFINE)]), "b.json": named("other", takes=AFFINE)}

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import pulse_rules
 
+from ..builders import said_by
+
 
 class Found(NamedTuple):
     rule: str
@@ -29,6 +31,12 @@ class Case:
     def __init__(self, pack, files, findings, spares="", **options):
         self.pack, self.files, self.findings = pack, files, findings
         self.spares, self.options = spares.split(), options
+        self.says = {}
+
+    def saying(self, **says):
+        """Also holds the subject to each test's "STATUS: REASON", and to entries of its details."""
+        self.says = says
+        return self
 
     def check(self, **settings):
         with tempfile.TemporaryDirectory() as folder:
@@ -42,9 +50,14 @@ class Case:
         assert [each.rule for each in report.findings] == [each.rule for each in self.findings]
         for finding, (_, where, witness) in zip(report.findings, self.findings, strict=True):
             assert where in (None, finding.location.line, finding.location.pointer)
-            assert {key: finding.witness[key] for key in witness} == witness
+            assert said_by(finding, witness) == witness
         [subject] = report.subjects
         failed = {each.test for each in report.findings if each.severity == "error"}
         assert {test for test, status in subject.tests.items() if status == "fail"} == failed
         assert [subject.tests[test] for test in self.spares] == ["pass"] * len(self.spares)
         assert {each.test for each in report.findings}.isdisjoint(self.spares)
+        said = {
+            test: ": ".join(filter(None, (status, subject.reasons.get(test))))
+            for test, status in subject.tests.items()
+        } | dict(subject.details or {})
+        assert {key: said[key] for key in self.says} == self.says

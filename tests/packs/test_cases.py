@@ -6,7 +6,7 @@ import pulse_rules
 from pulse_rules.checking.rulebook import load_rulebook, titles_of_tests
 
 from ..builders import SHARED, needs_shared
-from . import brunch_cases, dialogica_cases, mnemoverse_cases
+from . import boundary_cases, brunch_cases, dialogica_cases, mnemoverse_cases
 
 BY_PACK = {
     "dialogica": dialogica_cases.CASES,
@@ -14,6 +14,7 @@ BY_PACK = {
     "brunch": brunch_cases.CASES,
 }
 CASES = {f"{pack}: {name}": case for pack, its in BY_PACK.items() for name, case in its.items()}
+CASES |= boundary_cases.CASES
 # `expected.json` gives no lines. These are model-labelled.
 LINES = {
     "dlg02": 4,

@@ -165,24 +165,6 @@ def test_what_nothing_examined_is_not_a_pass():
     assert statuses(mne.request(), mne.reply(1), mne.reply(True))["MNE06"] == "pending"
 
 
-def test_only_the_first_findings_of_a_long_fault_have_their_lists():
-    lines = [mne.stream(), *map(mne.chunk, range(120))]
-    findings = pulse_rules.check(lines, pack="mnemoverse", max_findings=0).findings
-    assert [len(each.witness["in_flight"]) for each in findings[:100]] == list(range(17, 117))
-    assert findings[-1].witness == {"count": 120, "window": 16, "in_flight": ["…"]}
-
-
-def test_every_list_that_is_cut_says_so():
-    calls = [dlg.start(), *(dlg.give(f"k{n}", "assistant", "b", "a") for n in range(103))]
-    chunks = [mne.stream(), *(mne.chunk(seq, 0) for seq in range(104))]
-    reports = [
-        pulse_rules.check(list(dlg.numbered(calls)), pack="dialogica", max_findings=0),
-        pulse_rules.check(chunks, pack="mnemoverse", max_findings=0),
-    ]
-    cut = {k for r in reports for f in r.findings for k, v in f.witness.items() if v == ["…"]}
-    assert cut == {"missing", "moderators", "holders", "chunks"}
-
-
 def test_pulses_are_numbers_in_a_query():
     calls = list(dlg.numbered([dlg.start(pulse_n=9), dlg.turn(pulse_n=10)]))
     connection = pulse_rules.connect(calls, pack="dialogica")

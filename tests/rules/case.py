@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import pulse_rules
 
+from ..builders import said_by
+
 
 class Expected(NamedTuple):
     rule: str
@@ -25,7 +27,7 @@ class Case(NamedTuple):
         found = sorted(report.findings, key=lambda f: (f.rule, f.location.pointer))
         assert [(f.rule, f.location.pointer) for f in found] == [e[:2] for e in self.findings]
         for finding, expected in zip(found, self.findings, strict=True):
-            assert {key: finding.witness.get(key) for key in expected.witness} == expected.witness
+            assert said_by(finding, expected.witness) == expected.witness
         subject = report.subjects[0]
         assert {test: subject.tests.get(test) for test in self.tests} == self.tests
         failed = {

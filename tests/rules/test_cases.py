@@ -8,14 +8,20 @@ from pulse_rules.datalog.errors import DatalogError
 from pulse_rules.packs.registry import find_pack
 
 from ..builders import rules_in
-from . import declaration_cases, graph_cases, token_cases
+from . import boundary_cases, declaration_cases, graph_cases, token_cases
 
-CASES = declaration_cases.CASES | graph_cases.CASES | token_cases.CASES
+CASES = declaration_cases.CASES | graph_cases.CASES | token_cases.CASES | boundary_cases.CASES
 RULE_NAMES = sorted(
     {kind.rule for kind in load_rulebook().kinds.values() if not kind.is_about_event}
     - rules_in("compat_*.dl")
     - rules_in("choreography_*.dl")
 )
+GRAPH_TESTS = [f"T{number}" for number in range(14, 20)]
+PROOFS = sorted(kind.rule for kind in load_rulebook().kinds.values() if kind.test in GRAPH_TESTS)
+
+
+def firing(rule):
+    return next(case for case in CASES.values() if any(e.rule == rule for e in case.findings))
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -25,6 +31,16 @@ def test_case(name, engine):
 
 def test_every_rule_has_a_case_that_fires_it():
     assert sorted({e.rule for case in CASES.values() for e in case.findings}) == RULE_NAMES
+
+
+@pytest.mark.parametrize("rule", PROOFS)
+def test_a_loop_with_a_dangling_reference_is_not_judged_by_its_graph(rule):
+    case = firing(rule)
+    first, *others = case.documents
+    unwired = first | {"closure": first["closure"] | {"from_phase": "nowhere"}}
+    report = pulse_rules.check(unwired, *others)
+    assert {each.test for each in report.findings if each.severity == "error"} == {"T13"}
+    assert {report.subjects[0].tests[test] for test in GRAPH_TESTS} == {"skipped"}
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +57,7 @@ def test_a_finding_disappears_with_its_rule(rule, statements, monkeypatch):
     )
     checker = importlib.import_module("pulse_rules.checking.check")
     monkeypatch.setattr(checker, "load_rulebook", lambda _: rulebook)
-    case = next(case for case in CASES.values() if any(e.rule == rule for e in case.findings))
+    case = firing(rule)
     others = {expected.rule for expected in case.findings} - {rule}
     assert set(pulse_rules.check(*case.documents, **case.options).counts) == others
 
