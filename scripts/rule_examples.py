@@ -9,13 +9,13 @@ from typing import Any
 import yaml
 
 import pulse_rules
-from tests.audit.test_cases import CASES as AUDITS
+from tests.audit.test_cases import TYPICAL as AUDITS
 from tests.builders import ROOT, loop
-from tests.choreography.test_cases import CASES as CHOREOGRAPHIES
+from tests.choreography.test_cases import TYPICAL as CHOREOGRAPHIES
 from tests.choreography.test_with_other_commands import ANSWERER, GUARDED, asker
-from tests.compat.test_cases import CASES as COMPARISONS
+from tests.compat.test_cases import TYPICAL as COMPARISONS
 from tests.packs.test_cases import BY_PACK
-from tests.rules.test_cases import CASES as CHECKS
+from tests.rules.test_cases import TYPICAL as CHECKS
 
 NOTICE = """\
 # Written by `python -m scripts.write_reference`, from the test cases.

@@ -9,7 +9,8 @@ from ..builders import rules_in
 from . import boundary_cases, form_cases, participant_cases
 from .builders import TOKENS
 
-CASES = form_cases.CASES | participant_cases.CASES | boundary_cases.CASES
+TYPICAL = form_cases.CASES | participant_cases.CASES
+CASES = TYPICAL | boundary_cases.CASES
 
 
 def among_others():

@@ -4,7 +4,8 @@ from ..builders import rules_in
 from . import boundary_cases, dependant_cases, facet_cases, token_cases
 from .case import compare_all
 
-CASES = facet_cases.CASES | token_cases.CASES | dependant_cases.CASES | boundary_cases.CASES
+TYPICAL = facet_cases.CASES | token_cases.CASES | dependant_cases.CASES
+CASES = TYPICAL | boundary_cases.CASES
 TESTED_WITH_GIT = {"loop-deleted", "earlier-version-unusable"}
 DEPENDANTS = {"choreography-broken", "receiver-broken", "sender-broken", "dependant-broken"}
 

@@ -10,7 +10,8 @@ from pulse_rules.packs.registry import find_pack
 from ..builders import rules_in
 from . import boundary_cases, declaration_cases, graph_cases, token_cases
 
-CASES = declaration_cases.CASES | graph_cases.CASES | token_cases.CASES | boundary_cases.CASES
+TYPICAL = declaration_cases.CASES | graph_cases.CASES | token_cases.CASES
+CASES = TYPICAL | boundary_cases.CASES
 RULE_NAMES = sorted(
     {kind.rule for kind in load_rulebook().kinds.values() if not kind.is_about_event}
     - rules_in("compat_*.dl")
