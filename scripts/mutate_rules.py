@@ -33,7 +33,7 @@ LEDGER = Path(__file__).parent.parent / ".mutants"
 TESTS = [
     *(f"tests/{each}" for each in ("rules", "audit", "compat", "choreography", "packs", "policy")),
     *("tests/querying/test_public_relations.py", "tests/reports/test_pictures.py"),
-    *("tests/test_derive.py", "tests/test_idle_relations.py"),
+    *("tests/test_derive.py", "tests/test_idle_relations.py", "tests/test_single_answers.py"),
 ]
 ORACLES = ("test_random_", "test_independence", "test_long_faults")
 # A mutant is the same mutant on both engines, so to compare them shows nothing.

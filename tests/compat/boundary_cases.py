@@ -5,7 +5,19 @@ from ..rules.case import finds
 from .case import case, chain
 from .dependant_cases import KNOWN, MAIN, SIGNAL, among, other, sender, watcher
 from .facet_cases import CHOICE, DEGRADED, PLAIN, B
-from .token_cases import DELIVERY, NOTE, SIGNALLED, WHEN, branching, cadence, paced, sending
+from .token_cases import (
+    DELIVERY,
+    IDLE,
+    NOTE,
+    SIGNALLED,
+    WHEN,
+    branching,
+    cadence,
+    paced,
+    payload,
+    registered,
+    sending,
+)
 
 LINEAR_LISTENER = other({"takes": LINEAR, "source": f"loop:{MAIN}"})
 WATCHING = SIGNALLED | {"from_loop": MAIN, "from_phase": "b"}
@@ -42,6 +54,29 @@ def both(known, **fields):
 
 
 FACETS = {
+    "a token that never had a schema has no change of schema": registered(
+        {"linearity": "affine"},
+        {"linearity": "unrestricted"},
+        finds("linearity-relaxed", f"/tokens/{NOTE}", "a b c"),
+        changes=[("linearity", None, f"{NOTE} linearity", "affine", "unrestricted")],
+    ),
+    "a changed payload is shown on a run that emits it": registered(
+        payload("invariant", "x"),
+        payload("invariant"),
+        finds("payload-changed", f"/tokens/{NOTE}/payload_schema", "a b c"),
+    ),
+    "a fallback of another type is not lost": cadence(
+        paced("manual", IDLE),
+        paced("manual", paced("manual")),
+        finds("cadence-changed", "/cadence/fallback/type"),
+    ),
+    "a break outweighs what is undecided": case(
+        chain({"cadence": paced("event", filter="n > 1")}, emits=AFFINE),
+        chain({"cadence": paced("event", filter="n ~ 1")}),
+        finds("incomparable-change", "/cadence/params/filter"),
+        finds("output-removed", B),
+        cadence="pending",
+    ),
     "a degraded loop replaces itself": case(PLAIN, PLAIN, bump="none", **DEGRADED),
     "a fork becomes a choice": case(
         loop("a:retrieve > b x", *(phase(f"{p} > c", parallel=True) for p in "bx"), "c > a"), CHOICE
