@@ -10,6 +10,11 @@ import pytest
 
 from pulse_rules.checking import subjects
 
+from .builders import LINEAR, loop, phase
+from .policy.samples import ignore, report_of, statuses
+
+OVERUSED = "acme.v1.Note"
+
 # By folder: how many leading columns of a relation put the question, and the cases to try.
 QUESTIONS = {
     "compat": (
@@ -25,23 +30,45 @@ QUESTIONS = {
     ),
     "packs": (
         {"verdict": 2},
-        ["mnemoverse: slow planning", "dialogica: a turn before its loop starts"],
+        ["mnemoverse: slow planning", "dialogica: a sound log, with nulls and fields of its own"],
     ),
 }
 
 
-@pytest.mark.parametrize(
-    ("folder", "name"), [(folder, name) for folder in QUESTIONS for name in QUESTIONS[folder][1]]
-)
-def test_no_question_has_two_answers(folder, name, monkeypatch):
-    answers, per_document = Counter(), subjects._per_document
+@pytest.fixture
+def answers_to(monkeypatch):
+    """Call it with some questions, and the next run fills in the counter that it returns."""
+    per_document = subjects._per_document
 
-    def counting(model, *arguments):
-        answers.clear()
-        for relation, width in QUESTIONS[folder][0].items():
-            answers.update((relation, row[:width]) for row in model.rows(relation))
-        return per_document(model, *arguments)
+    def watch(widths):
+        answers = Counter()
 
-    monkeypatch.setattr(subjects, "_per_document", counting)
+        def counting(model, *arguments):
+            answers.clear()
+            for relation, width in widths.items():
+                answers.update((relation, row[:width]) for row in model.rows(relation))
+            return per_document(model, *arguments)
+
+        monkeypatch.setattr(subjects, "_per_document", counting)
+        return answers
+
+    return watch
+
+
+@pytest.mark.parametrize(("folder", "name"), [(f, n) for f in QUESTIONS for n in QUESTIONS[f][1]])
+def test_no_question_has_two_answers(folder, name, answers_to):
+    answers = answers_to(QUESTIONS[folder][0])
     importlib.import_module(f"tests.{folder}.test_cases").CASES[name].verify()
+    assert set(answers.values()) == {1}
+
+
+@pytest.mark.parametrize(
+    ("ignored", "status"), [("T16", "suppressed"), ("linear-token-lost", "fail")]
+)
+def test_a_test_with_ignored_findings_has_one_ruling(ignored, status, answers_to, folder, cli):
+    emitter = phase("a:retrieve > b", emits=f"{LINEAR} {OVERUSED}")
+    folder("a.json", loop(emitter, *(phase(p, takes=OVERUSED) for p in ("b > c", "c > a"))))
+    folder("pulse-rules.toml", ignore("a.json", f"rules = ['{ignored}']"))
+    answers = answers_to({"ruling": 2})
+    assert statuses(report_of(cli, "check", "a.json")[1], "T16") == {"acme.main": status}
     assert set(answers.values()) == {1}

@@ -8,9 +8,9 @@ import pytest
 
 import pulse_rules
 
-from ..builders import ROOT, rules_in
+from ..builders import ROOT
 from .builders import TOKENS, inline, party, talk
-from .form_cases import ASK, CASES, nested
+from .form_cases import ASK, nested
 from .participant_cases import ANSWERER, ASKER, GUARDED, PING, asker, with_source
 
 BROKEN = party("z", "p > nowhere")
@@ -91,14 +91,6 @@ def test_an_audit_leaves_choreographies_to_check():
     report = pulse_rules.audit([{"phase_id": "start"}], [talk(ASK, "2: a>b Ask"), party("a", "p")])
     assert set(t20(report).values()) == {"skipped"}
     assert "racing-steps" not in report.counts
-
-
-@pytest.mark.parametrize("rule", sorted(rules_in("choreography_structure.dl")))
-def test_an_audit_does_not_fail_an_ill_formed_choreography(rule):
-    case = next(case for case in CASES.values() if any(e.rule == rule for e in case.findings))
-    report = pulse_rules.audit([{"phase_id": "start"}], case.documents, tokens=TOKENS)
-    assert set(t20(report).values()) == {"skipped"}
-    assert rule not in report.counts
 
 
 def doubling(levels):

@@ -24,6 +24,10 @@ def log(*names):
     return "".join(json.dumps(each) + "\n" for each in events)
 
 
+def ignore(path, rules=""):
+    return f"[[ignore]]\npath = '{path}'\nreason = 'retired soon'\n{rules}\n"
+
+
 def report_of(cli, *arguments):
     status, output, error = cli(*arguments, "--format", "json")
     assert not error

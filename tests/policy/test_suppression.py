@@ -9,11 +9,7 @@ import pulse_rules
 
 from ..audit.case import event, trace
 from ..builders import ROOT, loop
-from .samples import leaky, log, lonely, report_of, slow, statuses
-
-
-def ignore(path, rules=""):
-    return f"[[ignore]]\npath = '{path}'\nreason = 'retired soon'\n{rules}\n"
+from .samples import ignore, leaky, log, lonely, report_of, slow, statuses
 
 
 @pytest.fixture
