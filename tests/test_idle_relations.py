@@ -59,6 +59,12 @@ IDLE = {
         "asked of an inner loop, which answers, by id": "waits_for",
         "calls alone are evidence": "declared_call",
         "no quorum": "open",
+        "a CloudEvent that was published twice": "outranked witnessed",
+        "a manifest with no graph judges no step": "evidence",
+        "a phase recovers by its own policy": "recovers",
+        "a branch goes on after its sibling has failed": "completed",
+        "a loop does not wait for itself": "triggered",
+        "a required workspace is shown by events": "several_workspaces",
     },
     "compat": {
         "the default delivery is spelt out": (
@@ -77,6 +83,7 @@ IDLE = {
         "the dialect's names match vendor ids, and its silence constrains nothing": "moved",
         "a signal of the dialect is removed": "retriggered",
         "a receiver, when a condition is narrowed": "moved",
+        "even one that never had anything to send": "starved",
     },
     "choreography": {
         "a second round is a second iteration": (
@@ -92,6 +99,9 @@ IDLE = {
         "a sender names the phase": "rekinded taker",
         "an uninformed sender": "races",
         "a choreography with an unknown guard leaves its loops open": "step_depth",
+        "a participant may send to itself, and to outsiders": "uses",
+        "a reply need not wait for a step that never goes with it": "calls_for",
+        "an entry can receive": "takings",
     },
     "packs": {
         "dialogica: a turn before its loop starts": "early_usurpation surplus",
