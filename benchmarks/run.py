@@ -124,7 +124,7 @@ def peers(work: Workloads) -> bool:
         comparisons.append(Comparison(name, command, ours, must, runs, at_least=True))
     is_met = compare(*comparisons, ours="The peer", theirs="pulse-rules")
     if len(comparisons) < 3:
-        print("\nNot every peer ran: put `opa` on PATH, and install clingo from PyPI.")
+        print("\nNot every peer ran: put `opa` on PATH, and install the `peers` group.")
     return is_met
 
 
