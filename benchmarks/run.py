@@ -151,7 +151,8 @@ def memory(work: Workloads) -> bool:
 def shapes(work: Workloads) -> bool:
     def measure(name: str, command: list[object]) -> None:
         report = json.loads(output_of([*command, "--format", "json"]))
-        found = f"{sum(report['counts'].values()):,} findings"
+        count = sum(report["counts"].values())
+        found = f"{count:,} finding{'s' * (count != 1)}"
         if command[1] == "check":
             found += (
                 f"; a session type of {len(report['subjects'][0]['session_type']):,} characters"
@@ -191,7 +192,7 @@ def limits(work: Workloads) -> bool:
     return is_met
 
 
-def ceiling(work: Workloads, copies: int = 50) -> bool:
+def ceiling(work: Workloads, copies: int = 100) -> bool:
     script, path = ROOT / "benchmarks/to_parquet.py", work.folder / "log.parquet"
     cost([sys.executable, script, work.log(EVENTS, FAULTY), copies, path])
     more = ("--memory-limit", "12GB", "--format", "json", "--output", str(work.folder / "report"))
