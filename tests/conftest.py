@@ -4,6 +4,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from pulse_rules.checking import subjects
 from pulse_rules.cli import main
 
 from .builders import git
@@ -75,3 +76,21 @@ def commit(folder, monkeypatch, tmp_path):
         git("commit", "--allow-empty", "--message", "Change the loops")
 
     return run
+
+
+@pytest.fixture
+def watch_model(monkeypatch):
+    """Call it with a function of a model. Each report adds its result to the list returned."""
+    per_document = subjects._per_document
+
+    def watch(measure):
+        results = []
+
+        def measuring(model, *arguments):
+            results.append(measure(model))
+            return per_document(model, *arguments)
+
+        monkeypatch.setattr(subjects, "_per_document", measuring)
+        return results
+
+    return watch

@@ -9,7 +9,6 @@ import importlib
 import pytest
 
 import pulse_rules
-from pulse_rules.checking import subjects
 
 from .choreography.builders import talk
 from .choreography.form_cases import ASK
@@ -115,33 +114,23 @@ IDLE = {
 }
 
 
-@pytest.fixture
-def sizes_of(monkeypatch):
-    """Call it with some relations, and the next run fills in the dictionary that it returns."""
-    per_document = subjects._per_document
+def sizes_of(relations):
+    def measure(model):
+        assert model.program.stratum_of.keys() >= set(relations)
+        return {relation: model.size(relation) for relation in relations}
 
-    def watch(relations):
-        sizes = dict.fromkeys(relations)
-
-        def counting(model, *arguments):
-            assert model.program.stratum_of.keys() >= sizes.keys()
-            sizes.update({relation: model.size(relation) for relation in sizes})
-            return per_document(model, *arguments)
-
-        monkeypatch.setattr(subjects, "_per_document", counting)
-        return sizes
-
-    return watch
+    return measure
 
 
 @pytest.mark.parametrize(("folder", "name"), [(f, name) for f in IDLE for name in IDLE[f]])
-def test_a_relation_that_is_not_needed_stays_empty(folder, name, sizes_of):
-    sizes = sizes_of(IDLE[folder][name].split())
+def test_a_relation_that_is_not_needed_stays_empty(folder, name, watch_model):
+    relations = IDLE[folder][name].split()
+    sizes = watch_model(sizes_of(relations))
     importlib.import_module(f"tests.{folder}.test_cases").CASES[name].verify()
-    assert set(sizes.values()) == {0}
+    assert sizes[-1] == dict.fromkeys(relations, 0)
 
 
-def test_an_audit_does_not_study_choreographies(sizes_of):
-    sizes = sizes_of(["ordered"])
+def test_an_audit_does_not_study_choreographies(watch_model):
+    sizes = watch_model(sizes_of(["ordered"]))
     pulse_rules.audit([{"phase_id": "start"}], [talk(ASK)])
-    assert sizes == {"ordered": 0}
+    assert sizes[-1] == {"ordered": 0}

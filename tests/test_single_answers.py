@@ -8,8 +8,6 @@ from collections import Counter
 
 import pytest
 
-from pulse_rules.checking import subjects
-
 from .builders import LINEAR, loop, phase
 from .policy.samples import ignore, report_of, statuses
 
@@ -35,40 +33,28 @@ QUESTIONS = {
 }
 
 
-@pytest.fixture
-def answers_to(monkeypatch):
-    """Call it with some questions, and the next run fills in the counter that it returns."""
-    per_document = subjects._per_document
-
-    def watch(widths):
-        answers = Counter()
-
-        def counting(model, *arguments):
-            answers.clear()
-            for relation, width in widths.items():
-                answers.update((relation, row[:width]) for row in model.rows(relation))
-            return per_document(model, *arguments)
-
-        monkeypatch.setattr(subjects, "_per_document", counting)
-        return answers
-
-    return watch
+def answers_to(widths):
+    return lambda model: Counter(
+        (relation, row[:width])
+        for relation, width in widths.items()
+        for row in model.rows(relation)
+    )
 
 
 @pytest.mark.parametrize(("folder", "name"), [(f, n) for f in QUESTIONS for n in QUESTIONS[f][1]])
-def test_no_question_has_two_answers(folder, name, answers_to):
-    answers = answers_to(QUESTIONS[folder][0])
+def test_no_question_has_two_answers(folder, name, watch_model):
+    answers = watch_model(answers_to(QUESTIONS[folder][0]))
     importlib.import_module(f"tests.{folder}.test_cases").CASES[name].verify()
-    assert set(answers.values()) == {1}
+    assert set(answers[-1].values()) == {1}
 
 
 @pytest.mark.parametrize(
     ("ignored", "status"), [("T16", "suppressed"), ("linear-token-lost", "fail")]
 )
-def test_a_test_with_ignored_findings_has_one_ruling(ignored, status, answers_to, folder, cli):
+def test_a_test_with_ignored_findings_has_one_ruling(ignored, status, watch_model, folder, cli):
     emitter = phase("a:retrieve > b", emits=f"{LINEAR} {OVERUSED}")
     folder("a.json", loop(emitter, *(phase(p, takes=OVERUSED) for p in ("b > c", "c > a"))))
     folder("pulse-rules.toml", ignore("a.json", f"rules = ['{ignored}']"))
-    answers = answers_to({"ruling": 2})
+    answers = watch_model(answers_to({"ruling": 2}))
     assert statuses(report_of(cli, "check", "a.json")[1], "T16") == {"acme.main": status}
-    assert set(answers.values()) == {1}
+    assert set(answers[-1].values()) == {1}
