@@ -136,7 +136,7 @@ _STEPS, _PREDICATE = "2,000 steps a choreography", "4,096 characters a predicate
 
 EDGES = (
     Limit("a document of one long text", _DOCUMENT, 16 * MIB, "a.json", _long_text),
-    Limit("a document of 8 million values", _DOCUMENT, 16 * MIB, "a.json", _many_values, False),
+    Limit("a document of 8 million values", _DOCUMENT, 16 * MIB, "a.json", _many_values),
     Limit("a YAML document", _DOCUMENT, 16 * MIB, "a.yaml", _long_text),
     Limit("a trace line", _LINE, 16 * MIB, "log.jsonl", _long_line),
     Limit("a line of 8 million values", _LINE, 16 * MIB, "log.jsonl", _line_of_values, False),

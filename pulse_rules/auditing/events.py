@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-import orjson
-
 from ..datalog.store import Store
+from ..json_text import encode
 
 # A trace may have a million events, and the last few are what led to a fault.
 LONGEST_RUN = 50
@@ -71,4 +70,4 @@ def fetch_runs(store: Store, events: Iterable[int]) -> dict[int, tuple[list[str]
 
 def _fetch(store: Store, query: str, numbers: Iterable[int]) -> list[Any]:
     wanted = list(set(numbers))
-    return store.run(query, (), [orjson.dumps(wanted).decode()]) if wanted else []
+    return store.run(query, (), [encode(wanted).decode()]) if wanted else []

@@ -6,8 +6,7 @@ from typing import Any, TypeAlias
 from urllib.parse import quote
 from uuid import UUID
 
-import orjson
-
+from ..json_text import encode
 from ..tokens.spelling import event_type
 from ..writing import whole_file
 from .drafts import Draft
@@ -53,4 +52,4 @@ def _as_cloudevent(draft: Draft) -> CloudEvent:
 def file_sink(path: str) -> Iterator[Sink]:
     """Writes JSON Lines."""
     with whole_file(path) as file:
-        yield lambda event: file.write(orjson.dumps(event, option=orjson.OPT_APPEND_NEWLINE))
+        yield lambda event: file.write(encode(event) + b"\n")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..datalog.builtins import instantiate
 from ..datalog.cache import cached
 from ..datalog.errors import DatalogError, unknown_name
+from ..datalog.flattening import Flattener
 from ..datalog.program import Program, analyse
 from ..datalog.syntax import Annotation, Atom, Constant, Rule, Statement, Variable, names_of
 from ..errors import UsageError
@@ -67,7 +68,8 @@ def _rulebook_of(pack: Pack) -> Rulebook:
             _require_a_rule_for_each_test(rulebook, pack.name)
         return rulebook
 
-    return cached(cache_folder(), [*files.values(), Path(__file__)], build)
+    inputs = {**files, __name__: Path(__file__)}
+    return cached(cache_folder(), inputs, build, Flattener(Rulebook, FindingKind))
 
 
 def _require_a_rule_for_each_test(rulebook: Rulebook, pack: str) -> None:

@@ -1,61 +1,100 @@
-"""Keeps checked programs between runs, because parsing takes longer than checking a small input."""
+"""Keeps checked programs between runs, because parsing takes longer than checking a small input.
 
-import contextlib
+An entry is a line that says whose it is, a line with a checksum, and then JSON.
+"""
+
 import os
-import pickle
+import re
 import sys
-from collections.abc import Callable, Iterable
-from hashlib import blake2b
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 from typing import TypeVar
+
+from msgspec import json
+
+from .flattening import Flattener
 
 T = TypeVar("T")
 
 _MAX_ENTRIES = 32
+_SIGNATURE = b"compiled Datalog rules; this file may be deleted\n"
+_ENTRY_NAME = re.compile(r"[0-9a-f]{32}\.rules-cache")
 
 
-def cached(folder: Path, inputs: Iterable[Path], build: Callable[[], T]) -> T:
-    """What `build` returns, reused while these files and the engine's own stay the same.
+def cached(
+    folder: Path, inputs: Mapping[str, Path], build: Callable[[], T], flattener: Flattener
+) -> T:
+    """What `build` returns, reused while these named files and the engine's own stay the same.
 
     The cache only saves time: an entry that is missing, damaged or not ours is built again.
     """
-    engine = Path(__file__).parent
-    digest = blake2b(sys.version.encode(), digest_size=16)
-    for path in (*inputs, *sorted(engine.glob("*.py")), engine / "grammar.lark"):
-        content = path.read_bytes()
-        digest.update(os.fsencode(f"{path.name}\0{len(content)}\0") + content)
-    entry = folder / f"{digest.hexdigest()}.pickle"
-
-    # Unpickling damaged bytes can raise almost anything.
-    with contextlib.suppress(Exception), entry.open("rb") as file:
-        if _is_private(os.fstat(file.fileno())):
-            stored: T = pickle.load(file)
-            return stored
-
+    entry = folder / f"{_key(inputs)}.rules-cache"
+    with suppress(OSError, LookupError, TypeError, ValueError):
+        stored: T = flattener.rebuild(json.decode(_read(entry)))
+        return stored
     value = build()
-    with contextlib.suppress(OSError):
-        _write(entry, pickle.dumps(value))
+    with suppress(OSError):
+        _write(entry, json.encode(flattener.flatten(value)))
+        _drop_oldest(folder)
     return value
 
 
+def _key(inputs: Mapping[str, Path]) -> str:
+    engine = Path(__file__).parent
+    own = [*sorted(engine.glob("*.py")), engine / "grammar.lark"]
+    digest = sha256(sys.version.encode())
+    for name, path in (*inputs.items(), *((path.name, path) for path in own)):
+        content = path.read_bytes()
+        digest.update(os.fsencode(f"{name}\0{len(content)}\0") + content)
+    return digest.hexdigest()[:32]
+
+
+def _header(entry: Path, body: bytes) -> bytes:
+    """The checksum covers the name, so one program's entry cannot stand in for another's."""
+    return _SIGNATURE + sha256(entry.name.encode() + body).hexdigest().encode() + b"\n"
+
+
+def _read(entry: Path) -> bytes:
+    if not _is_private(entry.stat()) or not entry.is_file():
+        raise ValueError("somebody else could have written this")
+    content = entry.read_bytes()
+    body = content[len(_header(entry, b"")) :]
+    if not content.startswith(_header(entry, body)):
+        raise ValueError("this is damaged")
+    return body
+
+
 def _is_private(status: os.stat_result) -> bool:
-    """A pickle can run code, so trust only one that nobody else could have written."""
+    """Whoever can write an entry can write its checksum too."""
     if sys.platform == "win32":
         return True
     return status.st_uid == os.getuid() and not status.st_mode & 0o022
 
 
-def _write(entry: Path, content: bytes) -> None:
+def _write(entry: Path, body: bytes) -> None:
     import tempfile
 
     entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     descriptor, temporary = tempfile.mkstemp(dir=entry.parent)
     try:
         with open(descriptor, "wb") as file:
-            file.write(content)
+            file.write(_header(entry, body) + body)
         os.replace(temporary, entry)
     finally:
         Path(temporary).unlink(missing_ok=True)
-    entries = sorted(entry.parent.glob("*.pickle"), key=os.path.getmtime)
+
+
+def _drop_oldest(folder: Path) -> None:
+    """The folder may be one that holds the user's own files too."""
+    entries = sorted(filter(_is_entry, folder.iterdir()), key=os.path.getmtime)
     for stale in entries[:-_MAX_ENTRIES]:
         stale.unlink()
+
+
+def _is_entry(path: Path) -> bool:
+    if not _ENTRY_NAME.fullmatch(path.name) or path.is_symlink() or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_SIGNATURE)) == _SIGNATURE

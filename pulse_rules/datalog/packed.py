@@ -8,7 +8,9 @@ from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from typing import Any, TypeAlias
 
-import orjson
+from msgspec.json import Encoder, decode
+
+_encode = Encoder(enc_hook=str).encode
 
 
 class PackedRows:
@@ -21,7 +23,7 @@ class PackedRows:
         """Add rows. Values past the last column are dropped."""
         self._length += len(rows)
         for index, pieces in enumerate(self._columns if rows else ()):
-            pieces.append(orjson.dumps(list(map(itemgetter(index), rows)))[1:-1])
+            pieces.append(_encode(list(map(itemgetter(index), rows)))[1:-1])
 
     def merge(self, other: "PackedRows") -> None:
         self._length += len(other)
@@ -38,7 +40,7 @@ class PackedRows:
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
         if not self._columns:
             return iter([()] * self._length)
-        return zip(*map(orjson.loads, self.arrays()), strict=True)
+        return zip(*map(decode, self.arrays()), strict=True)
 
 
 Rows: TypeAlias = PackedRows | Sequence[Sequence[object]]

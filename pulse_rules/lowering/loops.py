@@ -3,8 +3,7 @@
 from hashlib import sha256
 from typing import Any
 
-import orjson
-
+from ..json_text import encode_sorted
 from ..reading.source import Origin
 from .conditions import Conditions
 from .dialect import is_dialect, lower_dialect
@@ -106,8 +105,8 @@ def _lower_connection(
 
 
 def digest_of(manifest: dict[str, Any]) -> str:
-    return sha256(orjson.dumps(manifest, option=orjson.OPT_SORT_KEYS)).hexdigest()[:32]
+    return sha256(encode_sorted(manifest)).hexdigest()[:32]
 
 
 def _as_json(value: object) -> str:
-    return orjson.dumps(value, option=orjson.OPT_SORT_KEYS).decode()
+    return encode_sorted(value).decode()

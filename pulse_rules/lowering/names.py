@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-import orjson
-
+from ..json_text import encode
 from ..reading.source import Origin, as_text
 from ..tokens.registry import Registry
 from .facts import Facts
@@ -37,7 +36,7 @@ def _values(value: Any, field: str, at: Origin) -> Iterator[tuple[str, str, Orig
         for index, member in enumerate(value):
             yield from _values(member, field, (at, index))
     elif value is not None:
-        yield field, orjson.dumps(value).decode(), at
+        yield field, encode(value).decode(), at
 
 
 def lower_filing(

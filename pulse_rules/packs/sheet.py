@@ -8,10 +8,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import orjson
-
 from ..datalog.packed import PackedRows
 from ..datalog.syntax import Row, Value
+from ..json_text import encode
 from ..lowering.documents import Entry
 from ..lowering.evidence import Evidence
 from ..lowering.facts import Facts, pack
@@ -72,7 +71,7 @@ def _described(fault: Fault, record: Record) -> tuple[str, bool, str]:
 
 
 def as_json(value: object) -> str:
-    return orjson.dumps(value).decode()
+    return encode(value).decode()
 
 
 def placed(place: int, value: object) -> str:

@@ -1,13 +1,15 @@
 """Reads JSON, with or without comments and trailing commas."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-import orjson
+import jiter
+import msgspec.json
 
 from ..errors import InputError
 from . import limits
@@ -22,8 +24,9 @@ _BRACKET = re.compile(rf"{_STRING}|([\[{{])|([\]}}])")
 _STRING_OR_WORD = re.compile(rf"{_STRING}|[-+.\w]+")
 _GAP = re.compile(r"[\s,:]*")
 
-# To write a list, orjson reserves 256 bytes for each member, and crashes if `ulimit` refuses.
-_SAFE_FOR_ORJSON = 2**20
+# jiter aborts the process if memory runs out, which only a large file could bring about.
+_MOST_FOR_JITER = 2**20
+_AS_ZEROS = bytes.maketrans(b"123456789E", b"000000000e")
 _AS_SQUARE = bytes.maketrans(b"{}", b"[]")
 _NOT_MARKS = bytes(set(range(256)) - set(b'"[]{}'))
 
@@ -40,8 +43,11 @@ class JsonDocument(Document):
 
 def read_json(source: Source, *, is_log_line: bool = False) -> Parsed:
     document = JsonDocument(source)
-    if (value := _read_plain(source.data)) is not None:
-        return Parsed(document, value)
+    with suppress(ValueError):
+        if len(source.data) <= _MOST_FOR_JITER and not _may_have_huge_number(source.data):
+            value = jiter.from_json(source.data, allow_inf_nan=False, catch_duplicate_keys=True)
+            if not _is_too_deep(source.data):
+                return Parsed(document, value)
     text = _strict_text(source)
     repeats: list[bool] = []
 
@@ -59,14 +65,16 @@ def read_json(source: Source, *, is_log_line: bool = False) -> Parsed:
     if _is_too_deep(text.encode(errors="replace")):
         raise _too_deep(source, text)
     _refuse_extensions(source, text)
-    if is_log_line:
-        _refuse_leniencies(source)
+    if is_log_line and text != source.text:
+        offset = next(index for index, kept in enumerate(text) if kept != source.text[index])
+        problem = "a line of a log may have no comment or trailing comma"
+        raise source.error("syntax-error", problem, offset)
     flaw = next(_duplicate_keys(source, _JsonNode.root(text))) if repeats else None
     return Parsed(document, value, flaw)
 
 
 def whole_number(digits: str) -> int | float:
-    """As in orjson, an integer that needs over 64 bits is a float."""
+    """An integer that needs over 64 bits is a float."""
     fits = len(digits) <= 20 and -(2**63) <= int(digits) < 2**64
     return int(digits) if fits else float(digits)
 
@@ -85,27 +93,32 @@ def _is_too_deep(valid: bytes) -> bool:
     return bool(brackets)
 
 
-def _read_plain(data: bytes) -> Any:
-    """The value of a strict, flawless file, at the speed of C. Otherwise None.
+def _may_have_huge_number(data: bytes) -> bool:
+    """One of over 64 bits, or an exponent of three digits. This is quick, and text can fool it."""
+    digits = data.translate(_AS_ZEROS, b"+")
+    return b"0" * 19 in digits or b"0e000" in digits
 
-    Writing the value out again shows a dropped duplicate key as a missing colon. An escaped colon
-    could hide one, so such a file takes the careful way.
-    """
-    if b"\\u003" in data:
-        return None
+
+def _has_infinite_number(valid: str) -> bool:
+    words = _STRING_OR_WORD.finditer(valid) if _may_have_huge_number(valid.encode()) else ()
+    return any(_is_infinite(word[0]) for word in words)
+
+
+def _is_infinite(word: str) -> bool:
+    return word[0] in "-0123456789" and math.isinf(float(word))
+
+
+def _is_strict(text: str) -> bool:
     try:
-        value = orjson.loads(data)
-        is_small = len(data) <= _SAFE_FOR_ORJSON
-        echo = orjson.dumps(value) if is_small else json.dumps(value, ensure_ascii=False).encode()
-    except (orjson.JSONDecodeError, orjson.JSONEncodeError, RecursionError):
-        return None
-    return value if echo.count(b":") == data.count(b":") and not _is_too_deep(echo) else None
+        msgspec.json.decode(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 def _strict_text(source: Source) -> str:
     """The text with comments and trailing commas blanked out, so that no offset moves."""
-    with suppress(orjson.JSONDecodeError):
-        orjson.loads(source.text)
+    if _is_strict(source.text):
         return source.text
 
     def blank(match: re.Match[str]) -> str:
@@ -141,24 +154,12 @@ def _syntax_error(source: Source, error: json.JSONDecodeError) -> InputError:
 
 def _refuse_extensions(source: Source, text: str) -> None:
     """Python's parser lets through NaN, infinities and half surrogate pairs. JSON's do not."""
-    try:
-        orjson.loads(text)
-    except orjson.JSONDecodeError:
-        for token in _STRING_OR_WORD.finditer(text):
-            try:
-                orjson.loads(token[0])
-            except orjson.JSONDecodeError:
-                what = "valid Unicode" if token[0][0] == '"' else "a number that JSON can hold"
-                message = f"{token[0][:80]} is not {what}"
-                raise source.error("syntax-error", message, token.start()) from None
-
-
-def _refuse_leniencies(source: Source) -> None:
-    try:
-        orjson.loads(source.text)
-    except orjson.JSONDecodeError as error:
-        problem = "a line of a log may have no comment or trailing comma"
-        raise source.error("syntax-error", problem, error.pos) from None
+    if _is_strict(text) and not _has_infinite_number(text):
+        return
+    for word in _STRING_OR_WORD.finditer(text):
+        if not _is_strict(word[0]) or _is_infinite(word[0]):
+            what = "valid Unicode" if word[0][0] == '"' else "a number that JSON can hold"
+            raise source.error("syntax-error", f"{word[0][:80]} is not {what}", word.start())
 
 
 def _too_deep(source: Source, text: str) -> InputError:

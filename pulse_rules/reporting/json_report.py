@@ -4,10 +4,9 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-import orjson
-
 from ..audit_results import AuditedLoop, AuditReport, Deviation, OpenItem, TraceCounts
 from ..compat_results import ComparedLoop, Dependant
+from ..json_text import encode_indented
 from ..query_results import Explanation, RuleTestReport
 from ..results import DerivationStep, Finding, Location, Premise, Report, Subject
 
@@ -16,8 +15,8 @@ REPORT_VERSION = 1
 
 def dumps(value: object) -> bytes:
     try:
-        return orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
-    except orjson.JSONEncodeError:
+        return encode_indented(value) + b"\n"
+    except UnicodeEncodeError:
         # A file name that is not UTF-8 can only be written as escapes.
         return f"{json.dumps(value, indent=2)}\n".encode()
 

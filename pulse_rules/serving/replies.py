@@ -38,7 +38,7 @@ def refuse_faults(what: str, faults: Sequence[Fault]) -> None:
 
 
 def as_text(value: object) -> str:
-    """Compact JSON that UTF-8 can hold. orjson would refuse a long integer."""
+    """Compact JSON that UTF-8 can hold."""
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
     try:
         text.encode()

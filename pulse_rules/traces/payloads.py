@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 
-import orjson
-
 from ..datalog.store import Store
+from ..errors import InputError
+from ..json_text import encode
+from ..reading.json_reader import read_json
+from ..reading.source import Source
 from ..tokens.registry import Token
 from ..validation.schema import Schema
 
@@ -43,18 +45,17 @@ def lower_payload_faults(store: Store, tokens: Mapping[str, Token]) -> None:
             if (fault := _first_fault(schemas[token], data))
         ]
         if refused:
-            columns = [orjson.dumps(column).decode() for column in zip(*refused, strict=True)]
+            columns = [encode(column).decode() for column in zip(*refused, strict=True)]
             store.run(_REFUSE, (), columns)
     store.run(_LOWER)
 
 
 def _first_fault(schema: Schema, data: str) -> tuple[str, str] | None:
     try:
-        value = orjson.loads(data)
-    except orjson.JSONDecodeError:
+        _, value, repeated_key = read_json(Source("data", data.encode()))
+    except InputError:
         return "it holds a number that JSON cannot", "write null in place of NaN or Infinity"
-    # DuckDB wrote the text and escapes no colon, so one that goes missing went with a key.
-    if orjson.dumps(value).count(b":") < data.count(":"):
+    if repeated_key:
         return "a key appears twice", "keep one of them"
     faults = schema.faults(value)
     return (faults[0].problem, faults[0].advice) if faults else None

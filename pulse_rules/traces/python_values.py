@@ -61,7 +61,7 @@ def _as_json(value: object) -> object:
     raise TypeError(f"it holds a {type(value).__name__}")
 
 
-# orjson is faster, but would write NaN as null and refuse a long integer id.
+# msgspec is faster, but would write NaN as null.
 _encode: Callable[[object], str] = json.JSONEncoder(
     ensure_ascii=False, separators=(",", ":"), default=_as_json
 ).encode
