@@ -1,4 +1,5 @@
 import json
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -221,3 +222,11 @@ def test_ctrl_c_ends_quietly(tmp_path):
     with process, pipe.open("w"):
         process.send_signal(signal.SIGINT)
         assert (process.stderr.read().strip(), process.wait()) == (b"", 130)
+
+
+def test_jobs_work_in_the_worker_of_a_pool(folder):
+    for number in range(2000):
+        folder(f"loops/{number}.json", loop(name=f"acme.n{number}"))
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        report = pool.apply(pulse_rules.check, ["loops"], {"jobs": 2})
+    assert (report.ok, len(report.subjects)) == (True, 2000)

@@ -8,6 +8,8 @@ import pytest
 
 from benchmarks.oversized import EDGES, EXTREMES, cap_memory
 
+from .builders import ROOT
+
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
 
 COMMAND = [sys.executable, "-m", "pulse_rules"]
@@ -70,3 +72,21 @@ def test_a_pipe_whose_line_never_ends_is_given_up(command, start, wording):
         with pytest.raises(BrokenPipeError):
             process.stdin.writelines([start, *itertools.repeat(b"x" * 2**20, 1000)])
         assert (wording in process.stdout.read().decode(), process.wait()) == (True, 2)
+
+
+def test_a_document_at_the_limit_does_not_crash_when_memory_is_short(tmp_path):
+    limit = next(each for each in EDGES if each.name == "a document of 8 million values")
+    arguments = limit.command(tmp_path, limit.most)
+    capped = ["sh", "-c", 'ulimit -v 1500000 && exec "$@"', "sh", *COMMAND, *arguments]
+    assert subprocess.run(capped, capture_output=True).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "step", ["grow(concat(S, S)) :- grow(S).", "grow(concat(S, T)) :- grow(S), grow(T)."]
+)
+def test_a_rule_that_keeps_growing_text_is_stopped_by_name(step, tmp_path):
+    finding = '@error(message: "{S}") long(Loop, Version, S) :- current(Loop, Version), grow(S).'
+    (rules := tmp_path / "own.dl").write_text(f'grow("a"). grow("b").\n{step}\n{finding}')
+    status, output = run(["check", str(ROOT / "manifests"), "--rules", str(rules)])
+    assert (status, "`grow` was still growing after 50,000,000 characters" in output) == (2, True)
+    assert "own.dl:2:1" in output

@@ -12,6 +12,8 @@ from .plan import Scan, plan_body
 from .strata import Stratum
 from .syntax import Aggregate, Atom, Constant, Relation, Rule, Variable, names_of
 
+_OVER_LIMIT = "#over the limit of "
+
 
 class DuckDBModel(Model):
     _is_thread_safe = True
@@ -29,7 +31,10 @@ class DuckDBModel(Model):
             else:
                 self._start(relation, stratum)
         except (duckdb.DataError, duckdb.InvalidInputException) as error:
-            raise self._failure(stratum, str(error).splitlines()[0]) from None
+            cause = str(error).splitlines()[0]
+            if amount := cause.partition(_OVER_LIMIT)[2]:
+                raise self._runaway(stratum, amount) from None
+            raise self._failure(stratum, cause) from None
 
     def _start(self, relation: Relation, stratum: Stratum) -> None:
         """Fill a relation from those of its rules that are not recursive."""
@@ -84,15 +89,17 @@ class DuckDBModel(Model):
         for relation in relations:
             self._start(relation, stratum)
         news = {name: name for name in stratum.relations if self.store.sizes[name]}
-        rounds = 0
+        rounds = characters = 0
+        is_bounded = stratum.invents_values
         while news:
             rounds += 1
-            self._enforce_limits(stratum, rounds)
+            characters += self._size_of_text(news) if stratum.invents_text else 0
+            self._enforce_limits(stratum, rounds, characters)
             found = {}
             for relation in relations:
                 table = f"{relation.name}#{rounds % 2}"
                 query = self._round(relation, stratum, news)
-                if query and self.store.create(table, query, stratum.reads):
+                if query and self.store.create(table, query, stratum.reads, optimise=is_bounded):
                     found[relation.name] = table
             for name, table in found.items():
                 self.store.append(name, table)
@@ -112,8 +119,22 @@ class DuckDBModel(Model):
         ]
         if not selects:
             return None
+        if stratum.invents_values:
+            selects = [self._within_limits(each, relation, stratum) for each in selects]
         found = self._as_set(sql.union_all(selects), relation)
         return sql.improvements(found, relation, list(self.store.columns(relation)))
+
+    def _within_limits(self, derivations: str, relation: Relation, stratum: Stratum) -> str:
+        """A single round can square the facts, so it is stopped while it runs."""
+        bounds = [("1", self._limits.derivations, "derivations in one round")]
+        if stratum.invents_text:
+            bounds.append((self._characters(relation), self._limits.characters, "characters"))
+        worded = ((size, most, f"{_OVER_LIMIT}{most:,} {unit}") for size, most, unit in bounds)
+        return sql.bounded(derivations, worded)
+
+    def _characters(self, relation: Relation) -> str:
+        texts = (name for name, type_ in self.store.columns(relation).items() if type_ == "VARCHAR")
+        return " + ".join(f"length({name})" for name in texts) or "0"
 
     def _base(self, relation: Relation, stratum: Stratum) -> str:
         rules = [
@@ -140,13 +161,22 @@ class DuckDBModel(Model):
     def _as_set(self, rows: str, relation: Relation) -> str:
         return sql.as_set(rows, list(self.store.columns(relation)), relation.keep)
 
-    def _enforce_limits(self, stratum: Stratum, rounds: int) -> None:
+    def _enforce_limits(self, stratum: Stratum, rounds: int, characters: int) -> None:
         if not stratum.invents_values:
             return
         if sum(self.store.sizes[name] for name in stratum.relations) > self._limits.facts:
             raise self._runaway(stratum, f"{self._limits.facts:,} facts")
+        if characters > self._limits.characters:
+            raise self._runaway(stratum, f"{self._limits.characters:,} characters")
         if rounds > self._limits.rounds:
             raise self._runaway(stratum, f"{self._limits.rounds:,} rounds")
+
+    def _size_of_text(self, news: Mapping[str, str]) -> int:
+        sizes = (
+            f"SELECT sum({self._characters(self.program.relations[name])}) FROM {sql.quote(table)}"
+            for name, table in news.items()
+        )
+        return sum(size for (size,) in self.store.run(sql.union_all(sizes)))
 
 
 def _exclusive(one: Atom, other: Atom) -> bool:

@@ -31,6 +31,10 @@ class Limits(NamedTuple):
 
     facts: int = 1_000_000
     rounds: int = 5_000
+    derivations: int = 10_000_000
+    """Of one rule in one round, counting each way to derive a fact."""
+    characters: int = 50_000_000
+    """In all its facts together, if it joins text."""
 
 
 class Model(ABC):

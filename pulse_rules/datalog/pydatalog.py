@@ -14,7 +14,7 @@ from typing import Any
 from pyDatalog import Logic, pyEngine
 
 from .builtins import REDUCTIONS, compute
-from .model import Model
+from .model import Limits, Model
 from .safety import bound_by
 from .strata import Stratum
 from .syntax import (
@@ -60,7 +60,7 @@ class PyDatalogModel(Model):
         earlier = sorted(stratum.reads - set(stratum.relations))
         known = {name: self._facts_of(name) for name in earlier}
         relations = [self.program.relations[name] for name in stratum.relations]
-        session = _Session(known, self._limits.facts if stratum.invents_values else None)
+        session = _Session(known, self._limits if stratum.invents_values else None)
         try:
             for rule in stratum.rules:
                 session.define(rule.head, rule.body)
@@ -70,8 +70,8 @@ class PyDatalogModel(Model):
             for relation in relations:
                 rows = session.ask(relation.name, len(relation.columns))
                 self._facts[relation.name] = _kept(relation, rows)
-        except _RunawayError:
-            raise self._runaway(stratum, f"{self._limits.facts:,} facts") from None
+        except _RunawayError as error:
+            raise self._runaway(stratum, str(error)) from None
         except (OverflowError, re.error) as error:
             raise self._failure(stratum, str(error)) from None
         finally:
@@ -103,13 +103,13 @@ def _kept(relation: Relation, rows: Iterable[Row]) -> set[Row]:
 class _Session:
     """One pyDatalog database, holding the facts that a stratum reads and then its rules."""
 
-    def __init__(self, known: dict[str, set[Row]], max_computed: int | None) -> None:
+    def __init__(self, known: dict[str, set[Row]], limits: Limits | None) -> None:
         Logic()
         self._known = known
         self._asserted: set[str] = set()
         self._resolvers: list[str] = []
-        self._computed = 0
-        self._max_computed = max_computed
+        self._computed = self._characters = 0
+        self._limits = limits
 
     def close(self) -> None:
         for key in self._resolvers:
@@ -172,12 +172,20 @@ class _Session:
         names = sorted(names_of([term]))
 
         def evaluate(*values: Value) -> Value | None:
-            self._computed += not isinstance(result, Constant)
-            if self._max_computed is not None and self._computed > self._max_computed:
-                raise _RunawayError
-            return compute(term, dict(zip(names, values, strict=True)))
+            value = compute(term, dict(zip(names, values, strict=True)))
+            if self._limits and not isinstance(result, Constant):
+                self._count(value, self._limits)
+            return value
 
         return self._function(evaluate, names, result)
+
+    def _count(self, computed: Value | None, limits: Limits) -> None:
+        self._computed += 1
+        self._characters += len(computed) if isinstance(computed, str) else 0
+        if self._computed > limits.facts:
+            raise _RunawayError(f"{limits.facts:,} facts")
+        if self._characters > limits.characters:
+            raise _RunawayError(f"{limits.characters:,} characters")
 
     def _reduction(self, aggregate: Aggregate) -> Iterator[Any]:
         names = sorted(bound_by(aggregate.body))

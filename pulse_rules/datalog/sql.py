@@ -96,6 +96,19 @@ def as_set(rows: str, columns: Sequence[str], keep: str | None) -> str:
     return f"SELECT {outputs} FROM ({rows}) GROUP BY ALL HAVING count(*) > 0"
 
 
+def bounded(rows: str, bounds: Iterable[tuple[str, int, str]]) -> str:
+    """The rows, but an error as soon as a running total passes its bound.
+
+    Each bound is what to add up, the most, and the error's text. Run this with the optimiser on,
+    and on no union or window: otherwise DuckDB buffers every row before it adds up any.
+    """
+    cases = (
+        f"WHEN sum({size}) OVER (ROWS UNBOUNDED PRECEDING) > {most} THEN error({literal(text)})"
+        for size, most, text in bounds
+    )
+    return f"SELECT * FROM ({rows}) QUALIFY CASE {' '.join(cases)} ELSE TRUE END"
+
+
 def least_of_each(rows: str, keys: Sequence[str]) -> str:
     """The least row for each value of the key columns."""
     grouping = ", ".join(f"found.{key}" for key in keys) or "()"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from threading import get_ident
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -60,6 +61,16 @@ def connect(largest_input: int | None, **settings: str) -> duckdb.DuckDBPyConnec
     return connection.execute(f"SET disabled_optimizers = {sql.literal(idle)}")
 
 
+def _is_memory_capped() -> bool:
+    """Each thread reserves a stack and a heap, and glibc aborts if `ulimit` refuses its share."""
+    if sys.platform == "win32":
+        return False
+    import resource
+
+    caps = map(resource.getrlimit, (resource.RLIMIT_AS, resource.RLIMIT_DATA))
+    return any(soft != resource.RLIM_INFINITY for soft, _ in caps)
+
+
 class _Cursor:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.connection = connection.cursor()
@@ -73,7 +84,7 @@ class Store:
     def __init__(self, program: Program, connection: duckdb.DuckDBPyConnection) -> None:
         self.program = program
         self.connection = connection
-        self.workers = _WORKERS
+        self.workers = 1 if _is_memory_capped() else _WORKERS
         """How many statements may run at once."""
         self.always_optimise = False
         """For views, whose size says nothing of how much they read."""
@@ -91,11 +102,16 @@ class Store:
         return sql.column_types(relation, self.program.bases)
 
     def run(
-        self, statement: str, reads: Iterable[str] = (), parameters: Parameters = ()
+        self,
+        statement: str,
+        reads: Iterable[str] = (),
+        parameters: Parameters = (),
+        *,
+        optimise: bool = False,
     ) -> list[tuple[Any, ...]]:
         """Run a statement that reads the given tables."""
         rows_read = sum(self.sizes.get(table, 0) for table in reads)
-        optimise = self.always_optimise or rows_read >= _WORTH_OPTIMISING
+        optimise = optimise or self.always_optimise or rows_read >= _WORTH_OPTIMISING
         if self._interrupted:
             raise KeyboardInterrupt
         cursor = self._cursor()
@@ -124,10 +140,16 @@ class Store:
                 cursor.is_in_transaction = False
 
     def create(
-        self, table: str, query: str, reads: Iterable[str] = (), parameters: Parameters = ()
+        self,
+        table: str,
+        query: str,
+        reads: Iterable[str] = (),
+        parameters: Parameters = (),
+        *,
+        optimise: bool = False,
     ) -> int:
         statement = f"CREATE OR REPLACE TABLE {sql.quote(table)} AS {query}"
-        [(size,)] = self.run(statement, reads, parameters)
+        [(size,)] = self.run(statement, reads, parameters, optimise=optimise)
         self.sizes[table] = size
         return self.sizes[table]
 

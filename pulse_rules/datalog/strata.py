@@ -34,14 +34,20 @@ class Stratum(NamedTuple):
     @property
     def invents_values(self) -> bool:
         """Only a recursion that computes new values can fail to end. Sets are finitely many."""
-        return any(
-            isinstance(literal, Assignment)
-            and isinstance(literal.value, Call)
-            and FUNCTIONS[literal.value.function].result != "set"
+        return bool(self._computed_types() - {"set"})
+
+    @property
+    def invents_text(self) -> bool:
+        return "text" in self._computed_types()
+
+    def _computed_types(self) -> set[str]:
+        return {
+            FUNCTIONS[literal.value.function].result
             for rule in self.rules
             if self.recursive_atoms(rule)
             for literal in rule.body
-        )
+            if isinstance(literal, Assignment) and isinstance(literal.value, Call)
+        }
 
 
 def stratify(derived: Sequence[str], rules: Sequence[Rule]) -> list[Stratum]:

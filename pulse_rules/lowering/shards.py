@@ -92,5 +92,10 @@ def lower_targets(
 
 def _can_fork(targets: Sequence[Target]) -> bool:
     """A fresh interpreter would cost more than it saves, and a worker has no standard input."""
+    from multiprocessing import current_process
+
+    # A daemonic process, such as a Pool's worker, may start no other.
+    if current_process().daemon:
+        return False
     reads_input = any(isinstance(each, Found) and each.path == STANDARD_INPUT for each in targets)
     return sys.platform == "linux" and threading.active_count() == 1 and not reads_input

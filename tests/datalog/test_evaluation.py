@@ -135,6 +135,36 @@ def test_a_runaway_recursion_meets_a_limit(step, engine):
     assert caught.value.kind == "limit"
 
 
+@pytest.mark.parametrize(
+    "step",
+    [
+        "out(concat(S, S)) :- out(S).",
+        'out(concat(S, "b")) :- out(S).',
+        "out(concat(S, T)) :- out(S), out(T).",
+        "out(S) :- more(S). more(concat(S, S)) :- out(S).",
+    ],
+)
+def test_growing_text_meets_a_limit(step, engine):
+    with pytest.raises(DatalogError, match=r":2:\d+: `\w+` was still growing after 900 characters"):
+        answer(f'out("a").\n{step}', engine, Limits(characters=900))
+
+
+def test_text_that_doubles_is_stopped_by_default(engine):
+    with pytest.raises(DatalogError, match="after 50,000,000 characters"):
+        answer('out("a"). out(concat(S, S)) :- out(S).', engine)
+
+
+def test_text_may_grow_up_to_its_limit(engine):
+    rules = 'out("a"). out(concat(S, S)) :- out(S), length(S) < 4.'
+    assert answer(rules, engine, Limits(characters=7)) == [("a",), ("aa",), ("aaaa",)]
+
+
+def test_one_round_cannot_run_away():
+    rules = "out(N) :- seed(N). out(A + B + C) :- out(A), out(B), out(C). .input seed(n: int)"
+    with pytest.raises(DatalogError, match="after 5,000 derivations in one round"):
+        answer(rules, limits=Limits(derivations=5000), seed=[(n,) for n in range(500)])
+
+
 def test_a_slow_runaway_meets_the_limit_on_rounds():
     rules = ".decl out(n: int) .keep max\nout(1).\nout(N + 1) :- out(N)."
     with pytest.raises(DatalogError, match="after 20 rounds"):
