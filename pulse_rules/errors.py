@@ -6,6 +6,7 @@ from .results import Finding, Location, Related
 
 InputRule = Literal[
     "unreadable-file",
+    "outside-repository",
     "syntax-error",
     "duplicate-key",
     "limit-exceeded",

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO
 
 from .errors import UsageError
+from .repository import require_writable_in_place
 
 
 class _Draft(io.FileIO):
@@ -34,6 +35,7 @@ def _errors_named(name: str) -> Iterator[None]:
 @contextmanager
 def whole_file(path: str) -> Iterator[BinaryIO]:
     """A file appears whole or not at all. A pipe or a device is simply written to."""
+    require_writable_in_place(path)
     is_replaced, target = _is_replaced(path), os.path.realpath(path)
     written = f"{target}.{os.urandom(4).hex()}.tmp" if is_replaced else path
     try:

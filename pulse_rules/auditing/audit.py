@@ -16,7 +16,7 @@ from ..checking.terms import File, terms_of
 from ..datalog.engines import Engine
 from ..packs.pulse import nothing_to_check, open_corpus, stranger_to_pulse
 from ..packs.registry import DEFAULT_PACK, find_pack
-from ..policy.config import read_config
+from ..policy.config import Config, read_config
 from ..reading.inputs import Input
 from ..reading.rule_files import Paths, read_rules
 from ..storing.stored import read_stored
@@ -46,7 +46,7 @@ def audit(
     max_findings: int = 100,
     strict: bool | None = None,
     progress: Progress | None = None,
-    config: File = None,
+    config: File | Config = None,
     baseline: File = None,
     write_baseline: File = None,
     illustrate: bool = False,

@@ -18,7 +18,7 @@ from ..errors import UsageError
 from ..lowering.evidence import Evidence
 from ..packs.pack import Given, Options, Pack
 from ..packs.registry import find_pack
-from ..policy.config import read_config
+from ..policy.config import Config, read_config
 from ..reading.inputs import Input
 from ..reading.rule_files import Paths, read_rules
 from ..results import Finding, Report, Suppression
@@ -48,7 +48,7 @@ def check(
     max_findings: int = 100,
     strict: bool | None = None,
     jobs: int = 1,
-    config: File = None,
+    config: File | Config = None,
     baseline: File = None,
     write_baseline: File = None,
     illustrate: bool = False,

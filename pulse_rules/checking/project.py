@@ -1,6 +1,5 @@
 """`project`: what a choreography asks of its participants."""
 
-import glob
 import os
 from collections import defaultdict
 from contextlib import closing
@@ -98,8 +97,7 @@ def projection_of(whole: Conversation, participant: str) -> Projection:
 def _read_beside(corpus: Corpus, path: str) -> None:
     """These were not asked for, so one that cannot be read is no error."""
     if os.path.isfile(path):
-        beside = glob.glob(os.path.join(glob.escape(os.path.dirname(path)), "*"))
-        corpus.add(corpus.finder.find_documents(sorted(filter(os.path.isfile, beside))))
+        corpus.add(corpus.finder.find_beside(path))
         corpus.errors.clear()
 
 

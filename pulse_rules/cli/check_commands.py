@@ -10,7 +10,7 @@ import click
 from ..errors import ManifestError, UsageError
 from . import options as shared
 from .completion import files
-from .configuring import config_of, config_path
+from .configuring import config_path, read_chosen, take_config
 from .delivery import Delivery
 from .output import Exit, show
 
@@ -80,14 +80,14 @@ def _check(
     named = [options[key] for key in ("db", "schema_path", "baseline")]
     note_inputs([config, *paths, *named, *options["manifests"], *options["tokens"]])
     note_inputs(options["rules"])
-    setup = config_of(config, options)
+    setup = read_chosen(config, options)
     if not (paths or setup.paths or options["db"]) and (setup.path or everything):
         paths = [os.path.dirname(setup.path or "") or os.curdir]
     shared.require_input(paths or setup.paths, options, "PATH...")
     note_inputs([*paths, *setup.loops, *setup.tokens, *setup.rules])
     note_inputs([setup.schema_path, setup.baseline])
     with Delivery(options, [*paths, config]) as delivery:
-        report = check(*paths, config=config, **options)
+        report = check(*paths, config=setup, **options)
         note_inputs(report._files)
         return delivery.of(report)
 
@@ -136,8 +136,8 @@ def audit_command(traces: tuple[str, ...], max_findings: int | None, **options: 
     if options["emit_violations"] == "-":
         raise UsageError("--emit-violations needs a file, since the report takes standard output")
     shown = _AUDIT_EXAMPLES.get(options["form"], 100) if max_findings is None else max_findings
-    config = config_path(options)
-    with Delivery(options, [*traces, config]) as delivery:
+    config = take_config(options)
+    with Delivery(options, [*traces, config.path]) as delivery:
         with progress_bar() as progress:
             report = audit(traces, max_findings=shown, progress=progress, config=config, **options)
         return delivery.of(report)
@@ -175,8 +175,8 @@ def compat_command(sides: tuple[str, ...], against: str | None, **options: Any) 
 
     if against is None and len(sides) != 2:
         raise click.UsageError("give OLD and NEW, or --against GIT_REF and some paths")
-    config = config_path(options)
-    with Delivery(options, [*sides, config]) as delivery:
+    config = take_config(options)
+    with Delivery(options, [*sides, config.path]) as delivery:
         try:
             if against is None:
                 report = compat(*sides, config=config, **options)

@@ -14,30 +14,37 @@ if TYPE_CHECKING:
     from ..policy.config import Config
 
 
-def config_path(options: dict[str, Any]) -> str | None:
+def take_config(options: dict[str, Any]) -> Config:
     """Takes `--config` and `--no-config` out of the options."""
-    path: str | None = options.pop("config")
-    if not options.pop("no_config"):
+    return read_chosen(config_path(options), options)
+
+
+def config_path(options: Mapping[str, Any]) -> str | None:
+    path: str | None = options["config"]
+    if not options["no_config"]:
         return find_config() if path is None else path
     if path is not None:
         raise click.UsageError("give --config or --no-config, not both")
     return None
 
 
-def config_of(path: str | None, options: Mapping[str, Any]) -> Config:
-    """A command with no `--pack` is PULSE's."""
+def read_chosen(path: str | None, options: dict[str, Any]) -> Config:
+    """A command with no `--pack` is PULSE's. Only a file that the user named is trusted."""
     from ..policy.config import read_config
 
-    return read_config(path, options.get("pack", "pulse"))
+    del options["no_config"]
+    is_named = options.pop("config") is not None
+    return read_config(path, options.get("pack", "pulse"), is_trusted=is_named)
 
 
 def with_config(options: dict[str, Any]) -> Sequence[str]:
     """For a command whose function takes no `config`. Returns the configured paths."""
     if (path := config_path(options)) is None:
+        del options["config"], options["no_config"]
         if "pack" in options:
             options["pack"] = options["pack"] or "pulse"
         return ()
-    config = config_of(path, options)
+    config = read_chosen(path, options)
     merged = {
         "pack": config.pack,
         "options": {**config.options, **options.get("options", {})},

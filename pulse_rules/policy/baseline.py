@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ..errors import InputError
 from ..reading.json_reader import read_json
 from ..reading.source import Source, as_text
+from ..repository import require_writable_in_place
 from ..results import BaselineUse, Location
 from ..validation.schema import bundled
 from ..writing import whole_file
@@ -31,6 +32,8 @@ class Entry(NamedTuple):
 class Baseline:
     def __init__(self, path: str, *, is_written: bool) -> None:
         """One that `is_written` accepts every finding, and keeps the reasons that it had."""
+        if is_written:
+            require_writable_in_place(path)
         self.path, self.is_written = path, is_written
         self._folder = os.path.dirname(path) or os.curdir
         self.spelling = cache(self._from_folder)

@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 
 from ..errors import InputError
 from ..reading.inputs import Input
-from ..reading.source import AT_KEY, Origin
+from ..reading.source import AT_KEY, Origin, locate
+from ..repository import Repository
 from ..results import Location, Severity
 from ..validation.schema import bundled
 from .discovery import TABLE, settings_in
 
 _SCHEMA = "pulse-rules-config.v1.json"
+_PATH_KEYS = ("paths", "manifests", "tokens", "rules", "schema-path", "baseline")
 _JSON_FIELD = re.compile(r'^add "([\w-]+)": ')
 
 
@@ -58,8 +60,15 @@ class Config(NamedTuple):
         return [self.tokens, tokens] if self.tokens else tokens
 
 
-def read_config(path: str | os.PathLike[str] | None, pack: str | None) -> Config:
-    """A configuration is for one pack. If `pack` is another, it says nothing."""
+def read_config(
+    path: Config | str | os.PathLike[str] | None, pack: str | None, *, is_trusted: bool = True
+) -> Config:
+    """A configuration is for one pack. If `pack` is another, it says nothing.
+
+    One that is not trusted may name only files of its own repository.
+    """
+    if isinstance(path, Config):
+        return path
     if path is None:
         return Config(pack=pack or Config().pack)
     path = os.fspath(path)
@@ -68,25 +77,39 @@ def read_config(path: str | os.PathLike[str] | None, pack: str | None) -> Config
     settings, root = found
     for fault in bundled(_SCHEMA).faults(settings, "the configuration"):
         raise fault.as_error("invalid-config", root, _JSON_FIELD.sub(r"add \1 = ", fault.advice))
-    config = _build(path, settings, root)
-    return config if pack in (None, config.pack) else read_config(None, pack)
+    if pack not in (None, (config := _build(path, settings, root)).pack):
+        return read_config(None, pack)
+    if not is_trusted:
+        _require_paths_inside(path, settings, root)
+    return config
+
+
+def _require_paths_inside(path: str, settings: Mapping[str, Any], root: Origin) -> None:
+    repository = Repository.around(os.path.dirname(path))
+    for key in _PATH_KEYS:
+        for text, origin in _names(settings, key, root):
+            if not repository.holds(_from_here(path, text)):
+                advice = f"move it inside or, if you trust this file, pass --config {path}"
+                problem = repository.leaves(f"`{text}`")
+                raise InputError("invalid-config", problem, locate(origin), advice)
 
 
 def _build(path: str, settings: Mapping[str, Any], root: Origin) -> Config:
-    def paths(key: str) -> tuple[str, ...]:
-        return tuple(_from_here(path, each) for each in _texts(settings.get(key, ())))
-
+    paths = {
+        key: tuple(_from_here(path, each) for each in _texts(settings.get(key, ())))
+        for key in _PATH_KEYS
+    }
     severities = settings.get("severity", {}).items()
     return Config(
         path=path,
         pack=settings.get("pack", Config().pack),
         options={name: _texts(value) for name, value in settings.get("options", {}).items()},
-        paths=paths("paths"),
-        manifests=paths("manifests"),
-        tokens=paths("tokens"),
-        rules=paths("rules"),
-        schema_path=next(iter(paths("schema-path")), None),
-        baseline=next(iter(paths("baseline")), None),
+        paths=paths["paths"],
+        manifests=paths["manifests"],
+        tokens=paths["tokens"],
+        rules=paths["rules"],
+        schema_path=next(iter(paths["schema-path"]), None),
+        baseline=next(iter(paths["baseline"]), None),
         strict=settings.get("strict", False),
         select=_names(settings, "select", root),
         disable=_names(settings, "disable", root),

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from ..repository import Repository
 
 TABLE = "pulse-rules"
 
@@ -23,12 +24,17 @@ def find_config() -> str | None:
     for folder in (Path.cwd(), *Path.cwd().parents):
         own, project = (os.path.relpath(folder / name) for name in (_OWN_FILE, _PYPROJECT))
         if os.path.lexists(own):
-            return own
+            return _confined(own)
         if os.path.isfile(project) and _is_configured(project):
             return project
         if os.path.lexists(folder / ".git"):
             break
     return None
+
+
+def _confined(path: str) -> str:
+    advice = "replace it with the file itself or, if you trust it, name it with --config"
+    return Repository.around(os.path.dirname(path)).require(path, advice)
 
 
 def _is_configured(pyproject: str) -> bool:
@@ -38,7 +44,7 @@ def _is_configured(pyproject: str) -> bool:
         # Dropping the zeros is enough to find ASCII in UTF-16.
         text = file.read().replace(b"\0", b"").replace(b"\r", b"\n").decode("ascii", "ignore")
     is_likely = _MAY_HOLD_TABLE.search(text) and _OUR_NAME.search(text)
-    return bool(is_likely) and settings_in(pyproject) is not None
+    return bool(is_likely) and settings_in(_confined(pyproject)) is not None
 
 
 def settings_in(path: str) -> tuple[Any, tuple[Any, ...]] | None:

@@ -21,6 +21,7 @@ from ..reading.parsed import Parsed
 from ..reading.source import Source, as_text
 from ..results import Location, full_name
 from ..storing.stored import File
+from ..tokens.registry import payload_schema_files
 from ..traces.container import TOO_LONG, DamagedError
 from ..traces.pulse_database import take_snapshot
 from ..traces.python_values import PythonValues
@@ -61,7 +62,7 @@ class Arrivals:
 
     def _add_document(self, target: Target) -> None:
         if isinstance(target, Found) and target.source is None:
-            target = target._replace(source=open_source(target.path))
+            target = target._replace(source=open_source(target.path, target.repository))
         found = read_target(target)
         items = [each for each in found if isinstance(each, Item)]
         self.passed_over += not found
@@ -157,8 +158,6 @@ def _digest_of(stream: Stream, file: Path) -> str:
 def _payload_schemas(items: Iterable[Item]) -> Iterator[tuple[str, bytes]]:
     """One that cannot be read is reported when its registry is."""
     for item in items:
-        tokens = item.value["tokens"] if item.kind == "registry" else None
-        for entry in tokens.values() if isinstance(tokens, dict) else ():
-            if isinstance(entry, dict) and isinstance(name := entry.get("payload_schema"), str):
-                with suppress(InputError):
-                    yield name, open_source(str(item.document.source.beside(name))).data
+        for name in payload_schema_files(item.value) if item.kind == "registry" else ():
+            with suppress(InputError):
+                yield name, open_source(str(item.document.source.beside(name))).data

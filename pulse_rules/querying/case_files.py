@@ -11,6 +11,7 @@ from ..reading.inputs import Input
 from ..reading.parsed import Parsed
 from ..reading.source import Document, Key
 from ..results import Location
+from ..tokens.registry import payload_schema_files
 from ..validation.schema import bundled
 
 _SCHEMA = "pulse-rule-test.v1.json"
@@ -97,13 +98,19 @@ def _inputs(file: Document, keys: tuple[Key, ...], case: Mapping[str, Any]) -> I
             value = with_defaults(each, number)
             yield Parsed(_Inline(file, (*keys, "manifests", number), value), value)
     for each in (*case.get("events", ()), *case.get("inputs", ())):
-        yield _beside(file, each) if isinstance(each, str) else each
+        if isinstance(each, str):
+            yield _beside(file, each)
+            continue
+        # It goes on as a dict, and the paths in a dict are trusted.
+        for path in payload_schema_files(each):
+            file.source.confined(path)
+        yield each
 
 
 def _beside(file: Document, path: str) -> str:
     folder = os.path.dirname(file.path)
-    whole = os.path.normpath(os.path.join(folder, path))
-    return os.path.join(glob.escape(folder), path) if is_pattern(whole) else whole
+    whole = file.source.confined(file.source.path_beside(path))
+    return os.path.normpath(os.path.join(glob.escape(folder), path)) if is_pattern(whole) else whole
 
 
 def _expected(file: Document, keys: tuple[Key, ...], given: Sequence[Any]) -> Iterator[Expected]:

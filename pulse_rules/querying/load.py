@@ -15,6 +15,7 @@ from ..errors import UsageError
 from ..query_results import Loaded
 from ..reading.inputs import Input, flatten
 from ..reading.rule_files import Paths, each_path, read_rules
+from ..repository import require_writable_in_place
 from ..storing.stored import File, as_input, folder_of
 from .request import Gaps
 
@@ -57,6 +58,8 @@ def load(
     from .holdings import Holdings
 
     path, is_refresh = os.fspath(db), not (sources or tokens or rules or replace)
+    for written in (path, f"{path}.wal"):
+        require_writable_in_place(written)
     given, rule_paths = list(flatten([tokens, sources])), list(each_path(rules))
     with ExitStack() as cleanup:
         scratch = Scratch(cleanup)

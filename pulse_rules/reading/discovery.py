@@ -4,15 +4,18 @@ import glob
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import takewhile
 from typing import NamedTuple
 
 from ..errors import InputError
+from ..repository import Repository, resolved
 from ..results import Location
 from .documents import JSON_SUFFIXES, YAML_SUFFIXES
 from .source import Source
 
 # macOS resource forks and Emacs lock links, which copy the name of the file beside them.
 _DROPPINGS = ("._", ".#")
+_IF_TRUSTED = "remove it or, if you trust it, give its path on the command line"
 
 
 class Found(NamedTuple):
@@ -21,6 +24,8 @@ class Found(NamedTuple):
     """The file is meant for us, so it may not be passed over whatever it holds."""
     source: Source | None = None
     """What it holds, if that is not to be read from the disk."""
+    repository: Repository | None = None
+    """Where the search that found it began."""
 
 
 class Search:
@@ -32,35 +37,45 @@ class Search:
 
     def expect(self, path: str) -> None:
         """Note a path that is named outright, in case a search of a folder finds it first."""
-        self._named.add(_identity(path))
+        self._named.add(resolved(path))
 
     def claim(self, path: str) -> bool:
         """Whether a file has not been found before. From now on it has."""
-        is_new = (identity := _identity(path)) not in self._seen
+        is_new = (identity := resolved(path)) not in self._seen
         self._seen.add(identity)
         return is_new
 
     def expand(self, path: str) -> Iterator[Found | InputError]:
+        """The path itself is trusted. What it leads to must stay in its repository."""
         if not is_pattern(path):
-            yield from self._visit(path, _identity(path), os.path.isdir(path))
+            if os.path.isdir(path):
+                yield from self._visit(path, Repository.around(path))
+            elif self.claim(path):
+                yield self._found(path, resolved(path), None)
             return
-        matches = sorted(set(_glob(path)))
+        repository = Repository.around(_start_of(path))
+        matches = sorted(set(_glob(path, repository)))
         if not matches:
             yield InputError("unreadable-file", "no file matches this pattern", Location(path))
         for match in matches:
             is_folder = os.path.isdir(match)
             if is_folder or self._suits(os.path.basename(match)) or not path.endswith("*"):
-                yield from self._visit(match, _identity(match), is_folder)
+                yield from self._visit(match, repository)
 
-    def _visit(self, path: str, identity: str, is_folder: bool) -> Iterator[Found | InputError]:
-        waiting = [(path, identity, is_folder)]
+    def _visit(self, path: str, repository: Repository) -> Iterator[Found | InputError]:
+        waiting = [_Entry(path, resolved(path), os.path.isdir(path), may_leave=True)]
         while waiting:
-            path, identity, is_folder = waiting.pop()
+            path, identity, is_folder, may_leave = waiting.pop()
+            if may_leave and not repository.holds(identity):
+                # What the user named too is read under that name.
+                if identity not in self._named:
+                    yield repository.refusal(path, _IF_TRUSTED)
+                continue
             if identity in self._seen:
                 continue
             self._seen.add(identity)
             if not is_folder:
-                yield Found(path, identity in self._named or is_ours(os.path.basename(path)))
+                yield self._found(path, identity, repository)
                 continue
             try:
                 waiting += sorted(_children(path, identity, self._suits), reverse=True)
@@ -68,9 +83,24 @@ class Search:
                 message = f"cannot read this folder: {error.strerror}"
                 yield InputError("unreadable-file", message, Location(path))
 
+    def _found(self, path: str, identity: str, repository: Repository | None) -> Found:
+        insist = identity in self._named or is_ours(os.path.basename(path))
+        return Found(path, insist, None, repository)
 
-def _glob(pattern: str) -> Iterator[str]:
-    """As `glob.glob`, but `**` walks folders as a search does, so a cycle of links ends."""
+
+class _Entry(NamedTuple):
+    path: str
+    identity: str
+    is_folder: bool
+    may_leave: bool
+    """It is a link, or was reached by way of something that may be one."""
+
+
+def _glob(pattern: str, repository: Repository) -> Iterator[str]:
+    """As `glob.glob`, but `**` walks folders as a search does, so a cycle of links ends.
+
+    A folder outside the repository is given in place of its matches, for the caller to refuse.
+    """
     parts = pattern.split(os.sep)
     if "**" not in parts:
         wanted = "node_modules" in parts
@@ -80,19 +110,21 @@ def _glob(pattern: str) -> Iterator[str]:
         return
     split = parts.index("**")
     start, rest = os.sep.join([*parts[:split], ""]), os.sep.join(parts[split + 1 :]) or "*"
-    folders = {_identity(folder): folder for folder in (glob.glob(start) if start else ["."])}
+    folders = {resolved(folder): folder for folder in (glob.glob(start) if start else ["."])}
     waiting = list(folders.items())
     for identity, folder in waiting:
-        yield from _glob(rest if folder == "." else os.path.join(glob.escape(folder), rest))
+        if not repository.holds(identity):
+            yield folder
+            continue
+        within = rest if folder == "." else os.path.join(glob.escape(folder), rest)
+        yield from _glob(within, repository)
         with suppress(OSError):
-            for path, real, is_folder in sorted(_children(folder, identity, lambda _: False)):
+            for path, real, is_folder, _ in sorted(_children(folder, identity, lambda _: False)):
                 if is_folder and folders.setdefault(real, path) is path:
                     waiting.append((real, path))
 
 
-def _children(
-    folder: str, identity: str, suits: Callable[[str], bool]
-) -> Iterator[tuple[str, str, bool]]:
+def _children(folder: str, identity: str, suits: Callable[[str], bool]) -> Iterator[_Entry]:
     with os.scandir(folder) as entries:
         for entry in entries:
             is_link = entry.is_symlink()
@@ -109,15 +141,17 @@ def _children(
                 wanted = readable and suits(entry.name)
             if wanted:
                 real = (
-                    _identity(entry.path)
+                    resolved(entry.path)
                     if is_link
                     else identity.rstrip(os.sep) + os.sep + entry.name
                 )
-                yield entry.name if folder == "." else entry.path, real, is_folder
+                yield _Entry(entry.name if folder == "." else entry.path, real, is_folder, is_link)
 
 
-def _identity(path: str) -> str:
-    return path if "\0" in path else os.path.realpath(path)
+def _start_of(pattern: str) -> str:
+    """The folders before its first wildcard."""
+    plain = takewhile(lambda part: not glob.has_magic(part), pattern.split(os.sep))
+    return os.sep.join([*plain, ""])
 
 
 def is_pattern(path: str) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Literal
 
 from ..errors import InputError
+from ..repository import Repository
 from ..results import Location
 from . import limits
 from .json_reader import JsonDocument, read_json
@@ -23,6 +24,12 @@ YAML_SUFFIXES = (".yaml", ".yml")
 _VENDOR_ID = re.compile(r"\.v[0-9]+\.[A-Z]")
 _BLOCK_BYTES = 2**16
 _TOKEN_FIELDS = {"payload_schema", "linearity", "variance", "ttl_ms", "extends"}
+
+
+class _ValueSource(Source):
+    def confined(self, path: str) -> str:
+        """The user's own program gave it."""
+        return path
 
 
 class _ValueDocument(JsonDocument):
@@ -75,7 +82,7 @@ def read_value(value: Mapping[str, Any], name: str) -> Parsed:
         raise InputError("syntax-error", f"this is not JSON: {error}", Location(name)) from None
     except InputError as error:
         raise InputError(error.rule, error.message, Location(name), error.help) from None
-    return Parsed(_ValueDocument(parsed.document.source), parsed.value)
+    return Parsed(_ValueDocument(_ValueSource(name, data)), parsed.value)
 
 
 def kind_of(value: object, *, insist: bool) -> Kind | None:
@@ -114,7 +121,7 @@ def unreadable(path: str, error: Exception) -> InputError:
     return InputError("unreadable-file", f"cannot read this file: {cause}", Location(path))
 
 
-def open_source(path: str) -> Source:
+def open_source(path: str, repository: Repository | None = None) -> Source:
     try:
         if path == STANDARD_INPUT:
             if sys.stdin is None:
@@ -123,7 +130,8 @@ def open_source(path: str) -> Source:
             pipe: Any = sys.stdin.buffer
             return Source(name := "<stdin>", _within_limit(pipe.read1, name))
         with open(path, "rb", buffering=0) as file:
-            return Source(path, _within_limit(file.read, path), on_disk=file.seekable())
+            data = _within_limit(file.read, path)
+            return Source(path, data, on_disk=file.seekable(), repository=repository)
     except (OSError, ValueError) as error:
         raise unreadable(path, error) from None
 

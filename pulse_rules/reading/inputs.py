@@ -1,12 +1,14 @@
 """Everything that a user passed in, as a stream of classified documents."""
 
+import glob
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from ..errors import InputError
+from ..repository import Repository
 from .discovery import Found, Search, may_hold_documents
-from .documents import Kind, kind_of, read_file, read_value
+from .documents import Kind, kind_of, open_source, read_file, read_value
 from .parsed import Parsed
 from .source import Document
 
@@ -47,10 +49,12 @@ class Finder:
                 targets.append(each)
         return targets
 
-    def find_documents(self, paths: Iterable[str]) -> list[Target]:
-        """As a search would find these files: what is plainly something else is passed over."""
-        wanted = (path for path in paths if may_hold_documents(os.path.basename(path)))
-        return [target for path in wanted for target in self._search.expand(path)]
+    def find_beside(self, file: str) -> list[Target]:
+        """What a search would find in this file's folder, without going into any other."""
+        repository = Repository.around(folder := os.path.dirname(file))
+        paths = sorted(glob.glob(os.path.join(glob.escape(folder), "*")))
+        wanted = (p for p in paths if may_hold_documents(os.path.basename(p)) and os.path.isfile(p))
+        return [t for path in filter(repository.holds, wanted) for t in self._search.expand(path)]
 
     def _copy(self, value: Mapping[str, Any]) -> Target:
         self._values += 1
@@ -65,13 +69,14 @@ def read_target(target: Target) -> list[Item | InputError]:
     if isinstance(target, InputError):
         return [target]
     insist = not isinstance(target, Found) or target.insist
-    documents = (
-        read_file(target.source or target.path, may_be_empty=not insist)
-        if isinstance(target, Found)
-        else [target]
-    )
     items: list[Item | InputError] = []
     try:
+        documents: Iterable[Parsed]
+        if isinstance(target, Found):
+            source = target.source or open_source(target.path, target.repository)
+            documents = read_file(source, may_be_empty=not insist)
+        else:
+            documents = [target]
         for document, value, flaw in documents:
             if kind := kind_of(value, insist=insist):
                 items.append(flaw or Item(kind, document, value))

@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from ..errors import InputError, UsageError
+from ..repository import Repository
 from ..results import Location
 from . import limits
 from .discovery import Found, is_dropping, is_ours, is_pattern, is_searched, may_hold_documents
@@ -31,13 +32,13 @@ class Revision:
 
     def __init__(self, ref: str, paths: Sequence[str]) -> None:
         self.ref = ref
-        self._top = _top_of(paths)
+        self.top = _top_of(paths)
         try:
             commit = self._git("rev-parse", "--verify", "--end-of-options", ref).strip()
             self._tree = self._git("rev-parse", "--verify", f"{commit.decode()}^{{tree}}").strip()
         except UsageError:
             advice = "check its spelling, and fetch it if this is a shallow clone"
-            raise UsageError(f"git knows no commit `{ref}` in {self._top}; {advice}") from None
+            raise UsageError(f"git knows no commit `{ref}` in {self.top}; {advice}") from None
         self._blobs: dict[str, _Blob] = {}
         links: dict[str, _Blob] = {}
         for entry in self._git("ls-tree", "-r", "-l", "-z", self._tree).split(b"\0"):
@@ -54,9 +55,9 @@ class Revision:
         """The name that a path has now. Links within the repository are not followed."""
         whole = Path(os.path.abspath(path))
         for folder in reversed([whole, *whole.parents]):
-            if os.path.realpath(folder) == self._top:
+            if os.path.realpath(folder) == self.top:
                 return whole.relative_to(folder).as_posix()
-        return Path(os.path.relpath(os.path.realpath(path), self._top)).as_posix()
+        return Path(os.path.relpath(os.path.realpath(path), self.top)).as_posix()
 
     def file_of(self, path: str) -> str | None:
         """The file that a path led to, if any."""
@@ -68,7 +69,7 @@ class Revision:
 
     def path_now(self, label: str) -> str:
         """From the current folder, whether or not the file is still there."""
-        return os.path.relpath(os.path.join(self._top, label.removeprefix(self.label(""))))
+        return os.path.relpath(os.path.join(self.top, label.removeprefix(self.label(""))))
 
     def files_under(self, path: str) -> set[str]:
         """The files that a search of this file, folder or glob would have found."""
@@ -158,17 +159,17 @@ class Revision:
         return contents
 
     def _git(self, *arguments: str | bytes, stdin: bytes = b"") -> bytes:
-        return _git(self._top, *arguments, stdin=stdin)
+        return _git(self.top, *arguments, stdin=stdin)
 
 
 class _OldSource(Source):
     def __init__(self, revision: Revision, name: str, data: bytes) -> None:
-        super().__init__(revision.label(name), data)
+        super().__init__(revision.label(name), data, repository=Repository(revision.top))
         self._revision, self._name = revision, name
 
     def beside(self, relative: str) -> Source | str:
         if os.path.isabs(relative):
-            return relative
+            return self.confined(relative)
         return self._revision.source(posixpath.normpath(posixpath.join(self._name, "..", relative)))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
 from ..errors import InputError, UsageError
+from ..repository import Repository
 from .discovery import Found, Search
 from .documents import open_source
 from .source import Source
@@ -26,12 +27,19 @@ def is_test_file(name: str) -> bool:
 
 def cases_beside(rule_file: str) -> list[str]:
     stem = rule_file[: -len(RULE_SUFFIX)]
-    return [stem + suffix for suffix in TEST_SUFFIXES if os.path.isfile(stem + suffix)]
+    return _existing(stem + suffix for suffix in TEST_SUFFIXES)
 
 
 def rules_beside(case_file: str) -> list[str]:
-    path = case_file.rsplit(".", 2)[0] + RULE_SUFFIX
-    return [path] if os.path.isfile(path) else []
+    return _existing([case_file.rsplit(".", 2)[0] + RULE_SUFFIX])
+
+
+def _existing(paths: Iterable[str]) -> list[str]:
+    """Nobody named these, so a link among them is held to its repository."""
+    return [
+        Repository.around(os.path.dirname(path)).require(path, "replace it with the file itself")
+        for path in filter(os.path.isfile, paths)
+    ]
 
 
 def read_rules(paths: Paths, stored: Iterable[Found] = ()) -> list[Source]:

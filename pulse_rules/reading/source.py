@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 from zlib import crc32
 
 from ..errors import InputError, InputRule
+from ..repository import Repository
 from ..results import Excerpt, Location, Related
 
 Key: TypeAlias = str | int
@@ -48,9 +49,16 @@ class Source:
     """One file's bytes. Text and line starts are worked out only if something must be located."""
 
     def __init__(
-        self, path: str, data: bytes, *, on_disk: bool = False, lines_before: int = 0
+        self,
+        path: str,
+        data: bytes,
+        *,
+        on_disk: bool = False,
+        lines_before: int = 0,
+        repository: Repository | None = None,
     ) -> None:
-        """`lines_before` is for one line of a longer file."""
+        """`lines_before` is for one line of a longer file. `repository` is where it was found."""
+        self._repository = repository
         self.path = path
         self._lines_before = lines_before
         self._data: bytes | None = data
@@ -61,6 +69,14 @@ class Source:
 
     def beside(self, relative: str) -> Source | str:
         """A file that this one refers to, or its path if it is to be read from the disk."""
+        return self.confined(self.path_beside(relative))
+
+    def confined(self, path: str) -> str:
+        """A path that this file gives. Raises InputError if it leaves the file's repository."""
+        repository = self._repository or Repository.around(os.path.dirname(self.path))
+        return repository.require(path, "move that file into the repository")
+
+    def path_beside(self, relative: str) -> str:
         return os.path.normpath(os.path.join(os.path.dirname(self.path), relative))
 
     @property

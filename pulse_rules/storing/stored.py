@@ -61,7 +61,7 @@ class _StoredSource(Source):
         self._parts = parts
 
     def beside(self, relative: str) -> Source:
-        path = str(super().beside(relative))
+        path = self.path_beside(relative)
         if not relative or relative not in self._parts:
             raise InputError("unreadable-file", "it could not be read at load", Location(path))
         return Source(path, self._parts[relative])

@@ -46,6 +46,14 @@ def is_vendor_name(name: str) -> bool:
     return bundled(_REGISTRY_SCHEMA).accepts({"tokens": {name: {}}})
 
 
+def payload_schema_files(registry: Mapping[str, Any]) -> Iterator[str]:
+    """As a registry spells them, whether or not it is valid."""
+    tokens = registry.get("tokens")
+    for entry in tokens.values() if isinstance(tokens, dict) else ():
+        if isinstance(entry, dict) and isinstance(name := entry.get("payload_schema"), str):
+            yield name
+
+
 class Registry:
     """Collects tokens and faults. Only what is faulty is left out, so one fault makes no others."""
 
@@ -99,8 +107,7 @@ class Registry:
         origin = (document, "tokens", name)
         token = Token(name, **entry)
         if isinstance(relative := entry.get("payload_schema"), str):
-            file = document.source.beside(relative)
-            self.schema_paths.append(file if isinstance(file, str) else file.path)
+            self.schema_paths.append(document.source.path_beside(relative))
         if "payload_schema" in entry:
             try:
                 token = replace(token, payload_schema=_payload(entry["payload_schema"], origin))

@@ -115,9 +115,14 @@ def test_it_speaks_for_one_pack(folder, cli):
     samples = ROOT / "examples/packs"
     text = f"pack = 'brunch'\npaths = ['{samples / 'ferry.md'}', '{samples / 'ferry.json'}']\n"
     folder("pulse-rules.toml", text + "select = ['BRU01']\n[options]\naccept = ['explicit']")
-    status, report = report_of(cli, "check")
+    status, report = report_of(cli, "check", "--config", "pulse-rules.toml")
     assert (status, report["pack"]) == (0, "brunch")
-    assert cli("check", "--pack", "pulse", folder("a.json", leaky()))[0] == 1
+    assert (
+        cli("check", "--config", "pulse-rules.toml", "--pack", "pulse", folder("a.json", leaky()))[
+            0
+        ]
+        == 1
+    )
 
 
 @pytest.mark.parametrize(
