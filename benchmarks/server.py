@@ -2,14 +2,19 @@
 
 import http.client
 import json
+import random
+import sqlite3
 import statistics
 import subprocess
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Any
+
+from workloads import manifest
 
 LEAST_EMITS_A_SECOND = 500
 HELLO = {
@@ -26,6 +31,8 @@ SIGNAL = {
 }
 ROUNDS, CALLS, STORED = 7, 2000, 100_000
 
+REGISTRIES, MOST_GROWTH, TRIES = (50, 5000), 1.5, 31
+QUERY = "SELECT kind, count(*) FROM phase NATURAL JOIN current GROUP BY ALL"
 _ids = count(1)
 
 
@@ -112,7 +119,46 @@ def beside_an_audit(client: Stdio) -> tuple[float, list[float]]:
         trips.append(time.perf_counter() - before)
 
 
+def fill_registry(db: Path, size: int) -> None:
+    """Straight into the file, as os-pulse would."""
+    rng = random.Random(1)
+    loops = (manifest(rng, number, size) for number in range(size))
+    rows = ((each["loop_id"], each["version"], json.dumps(each)) for each in loops)
+    with closing(sqlite3.connect(db)) as database, database:
+        values = "(?, ?, '0.2', NULL, 'required', ?, NULL, 0, NULL, NULL)"
+        database.executemany(f"INSERT INTO manifests VALUES {values}", rows)
+
+
+def registry_costs(command: str, scratch: Path) -> dict[str, list[float]]:
+    """Each call's median seconds, for each size of registry. The servers take turns."""
+    with ExitStack() as servers:
+        clients = []
+        for size in REGISTRIES:
+            db = scratch / f"registry-{size}.db"
+            clients.append(Stdio(servers.enter_context(server(command, db))))
+            fill_registry(db, size)
+        times = defaultdict(lambda: [[] for _ in clients])
+        for number in range(TRIES):
+            newcomer = manifest(random.Random(number), 10_000 + number, min(REGISTRIES))
+            for name, request in (
+                ("`register_manifest`", call("register_manifest", manifest=newcomer)),
+                ("`query_facts`, after that", call("query_facts", sql=QUERY)),
+                ("`query_facts`, with nothing changed", call("query_facts", sql=QUERY)),
+            ):
+                for client, spent in zip(clients, times[name], strict=True):
+                    start = time.perf_counter()
+                    client.send(request)
+                    client.next()
+                    spent.append(time.perf_counter() - start)
+    return {name: list(map(statistics.median, each)) for name, each in times.items()}
+
+
 def serves_fast_enough(command: str, scratch: Path) -> Iterator[bool]:
+    sizes = " | ".join(f"{size:,} manifests" for size in REGISTRIES)
+    print(f"\n| Call | {sizes} | Ratio |\n|---|---|---|---|")
+    for name, (few, many) in registry_costs(command, scratch).items():
+        print(f"| {name} | {few:.2f} s | {many:.2f} s | {many / few:.2f}× |", flush=True)
+        yield many / few <= MOST_GROWTH
     print("\n| `emit_signal` | Round trips a second |\n|---|---|")
     with server(command, scratch / "stdio.db") as process:
         client = Stdio(process)

@@ -18,7 +18,7 @@ from ..storing.database import Connection, connect_to, open_database, table_name
 from .request import Gaps, Request
 
 if TYPE_CHECKING:
-    from .tables import Tables
+    from .tables import Relations
 
 _MISSING_TABLE = re.compile(r"Table with name \"?(.+?)\"? does not exist")
 _LISTS_TABLES = re.compile(
@@ -76,7 +76,7 @@ class Console:
         return table_names(self.connection)
 
     @cached_property
-    def tables(self) -> Tables:
+    def tables(self) -> Relations:
         from .inquiry import open_inquiry
         from .tables import Tables
 

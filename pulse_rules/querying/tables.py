@@ -1,34 +1,38 @@
 """Copies relations out of a model, as SQL tables with comments."""
 
+from abc import ABC, abstractmethod
+from pathlib import Path
+
 from ..checking.natural import OWN, Natural, public_names, vocabulary, with_bridges
 from ..datalog.builtins import SET_CAPACITY
 from ..datalog.sql import quote
 from ..datalog.syntax import Column
 from ..storing.database import Connection
 from .catalogue import Catalogue
-from .inquiry import Inquiry
+from .inquiry import Inquiry, Rules
 
 # The rules have no NULL, and write these in its place.
 _NO_NUMBER = {"time": -1, "ttl_ms": -1, "line": 0}
 
 
-class Tables:
-    def __init__(self, inquiry: Inquiry) -> None:
-        self._inquiry = inquiry
-        self._catalogue = Catalogue(inquiry.rules.pack, inquiry.rules.book, inquiry.rules.sources)
-        self.known = vocabulary(inquiry.rules.book.program)
-        self.public = public_names(inquiry.rules.book.program)
+class Relations(ABC):
+    """What a query may name."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._catalogue = Catalogue(rules.pack, rules.book, rules.sources)
+        self.known = vocabulary(rules.book.program)
+        self.public = public_names(rules.book.program)
+
+    @abstractmethod
+    def as_parquet(self, name: str) -> Path:
+        """Evaluates the rules that the relation needs."""
 
     def copy(self, name: str, target: Connection, *, temporary: bool = False) -> None:
-        """Evaluates the rules that the relation needs."""
-        file = str(self._inquiry.scratch.file())
-        statement = f"COPY ({self._select(self.known[name])}) TO $1 (FORMAT parquet)"
-        self._inquiry.model.store.run(statement, (), [file])
         table = f"{'temp.main.' * temporary}{quote(name)}"
         target.execute(
             f"CREATE {'TEMPORARY ' * temporary}TABLE {quote(name)} "
             "AS FROM read_parquet($1, hive_partitioning = false)",
-            [file],
+            [str(self.as_parquet(name))],
         )
         entry = self._catalogue.relation(name)
         comments = {f"COLUMN {table}.{quote(each.name)}": each.note for each in entry.columns}
@@ -36,10 +40,21 @@ class Tables:
             if text := text.replace("'", "''").replace("\0", ""):
                 target.execute(f"COMMENT ON {what} IS '{text}'")
 
+
+class Tables(Relations):
+    def __init__(self, inquiry: Inquiry) -> None:
+        super().__init__(inquiry.rules)
+        self.inquiry = inquiry
+
+    def as_parquet(self, name: str) -> Path:
+        statement = f"COPY ({self._select(self.known[name])}) TO $1 (FORMAT parquet)"
+        self.inquiry.model.store.run(statement, (), [str(file := self.inquiry.scratch.file())])
+        return file
+
     def _select(self, natural: Natural) -> str:
-        model = self._inquiry.model
+        model = self.inquiry.model
         if natural.name == "finding":
-            self._inquiry.supply_findings()
+            self.inquiry.supply_findings()
         model.extend(with_bridges(model.program, [natural]))
         is_own = natural.source.name.endswith(OWN)
         outputs = [f"{_shown(each, is_own)} AS {quote(each.name)}" for each in natural.columns]

@@ -24,3 +24,7 @@ PHASES = Limit(2_000, "2,000 phases a loop")
 STEPS = Limit(2_000, "2,000 steps a choreography")
 INLINING = Limit(32, "32 choreographies inlined one within another")
 PREDICATE_LENGTH = Limit(4_096, "4,096 characters a predicate")
+
+LATEST_TIME_NS = 9 * 10**18
+"""An audit counts nanoseconds in 64 bits. facts/pulse/traces/events.sql has the same bound."""
+TIME_RANGE = "from 1970 up to 2255-03-14T16:00:00Z"

@@ -13,7 +13,7 @@ from ..auditing.violations import VIOLATION, CloudEvent
 from ..checking.terms import is_ok
 from ..reporting.json_report import report_as_json
 from . import registry, signals
-from .database import opened, take_copy
+from .database import opened, sync_every_commit, take_copy
 from .envelopes import timestamp
 from .registry import Registered
 from .replies import RefusalError, Reply, as_text
@@ -72,6 +72,7 @@ def audit_stored(
     # To explain a finding, its audit is run again, and that must change nothing.
     if store_violations and not explain:
         with opened(settings.db) as database:
+            sync_every_commit(database)
             for start in range(0, len(violations), _ROWS_PER_LOCK):
                 batch = violations[start : start + _ROWS_PER_LOCK]
                 reply["violations_stored"] += signals.store_new(database, batch)

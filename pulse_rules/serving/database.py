@@ -5,10 +5,11 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from itertools import count
+from itertools import count, product
 
 from ..errors import UsageError
 from ..traces.signatures import SQLITE_MAGIC, is_duckdb
+from .replies import UnavailableError
 
 FORMAT_VERSION = 1
 PATIENCE_SECONDS = 30
@@ -38,8 +39,15 @@ _TABLES = {
         ce_source TEXT NOT NULL, ce_type TEXT NOT NULL, ce_time TEXT NOT NULL,
         token_kind TEXT NOT NULL, trace_id TEXT, correlation_id TEXT, data_json TEXT NOT NULL,
         received_at INTEGER NOT NULL, delivered_to TEXT, delivered_at INTEGER""",
-    # Our one addition. `user_version` is left for os-pulse to use.
+    # The rest are ours. `user_version` is left for os-pulse to use.
     "pulse_rules_format": "version INTEGER PRIMARY KEY",
+    "pulse_rules_leases": """
+        id INTEGER PRIMARY KEY, holder TEXT NOT NULL,
+        taken_at INTEGER NOT NULL, until REAL NOT NULL""",
+    "pulse_rules_mentions": "loop_id TEXT NOT NULL, role TEXT NOT NULL, other_id TEXT NOT NULL",
+    "pulse_rules_changes": """
+        revision INTEGER PRIMARY KEY AUTOINCREMENT, loop_id TEXT, is_indexed INTEGER DEFAULT 0""",
+    "pulse_rules_stamp": "stamp INTEGER",
 }
 _INDEXES = {
     "idx_manifests_owner": "manifests (owner)",
@@ -48,6 +56,21 @@ _INDEXES = {
     "idx_connections_to": "connections (to_loop_id)",
     "idx_signals_target": "signals (delivered_to, delivered_at)",
     "idx_signals_token": "signals (token_kind)",
+    "pulse_rules_mentions_by": "pulse_rules_mentions (loop_id)",
+    "pulse_rules_mentions_of": "pulse_rules_mentions (other_id)",
+    "pulse_rules_changes_of": "pulse_rules_changes (loop_id)",
+    "pulse_rules_changes_unindexed": "pulse_rules_changes (is_indexed)",
+}
+_NOTE_LOOPS = "INSERT INTO pulse_rules_changes (loop_id)"
+_STAMP = "DELETE FROM pulse_rules_stamp; INSERT INTO pulse_rules_stamp VALUES (random())"
+# They fire for os-pulse's writes too, which is how what we derive is known to be outdated.
+_TRIGGERS = {
+    ("manifests", "INSERT"): f"{_NOTE_LOOPS} VALUES (NEW.loop_id)",
+    ("manifests", "DELETE"): f"{_NOTE_LOOPS} VALUES (OLD.loop_id)",
+    ("manifests", "UPDATE OF loop_id, version, manifest_json"): (
+        f"{_NOTE_LOOPS} VALUES (OLD.loop_id), (NEW.loop_id)"
+    ),
+    **dict.fromkeys(product(("signals", "invocations"), ("INSERT", "DELETE", "UPDATE")), _STAMP),
 }
 
 
@@ -78,9 +101,9 @@ def storage_errors() -> Iterator[None]:
     except (sqlite3.ProgrammingError, sqlite3.InterfaceError):
         raise
     except sqlite3.Error as error:
-        raise UsageError(f"the database cannot be used: {error}") from None
+        raise UnavailableError(f"the database cannot be used: {error}") from None
     except OSError as error:
-        raise UsageError(f"the server cannot use its files: {error}") from None
+        raise UnavailableError(f"the server cannot use its files: {error}") from None
 
 
 def is_busy(error: sqlite3.Error) -> bool:
@@ -121,9 +144,14 @@ def _prepare(database: Database, path: str) -> None:
     if not is_whole:
         with transaction(database):
             _create_layout(database)
-    # A commit then outlives its process at once, and a power cut from the next checkpoint.
-    database.execute("PRAGMA synchronous = NORMAL")
+    sync_every_commit(database)
     database.execute("PRAGMA busy_timeout = 0")
+
+
+def sync_every_commit(database: Database) -> None:
+    """A commit then outlasts a power cut. On macOS that takes the second setting too."""
+    database.execute("PRAGMA synchronous = FULL")
+    database.execute("PRAGMA fullfsync = ON")
 
 
 def _use_write_ahead_log(database: Database) -> None:
@@ -144,6 +172,11 @@ def _create_layout(database: Database) -> None:
         database.execute(f"CREATE TABLE IF NOT EXISTS {name} ({columns})")
     for name, key in _INDEXES.items():
         database.execute(f"CREATE INDEX IF NOT EXISTS {name} ON {key}")
+    for (table, event), action in _TRIGGERS.items():
+        name = f"pulse_rules_{table}_{event.split()[0].lower()}"
+        when = f"AFTER {event} ON {table}"
+        database.execute(f"CREATE TRIGGER IF NOT EXISTS {name} {when} BEGIN {action}; END")
+    database.execute(f"{_NOTE_LOOPS} SELECT DISTINCT loop_id FROM manifests")
     database.execute("INSERT OR IGNORE INTO pulse_rules_format VALUES (?)", [FORMAT_VERSION])
 
 

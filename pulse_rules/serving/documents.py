@@ -1,6 +1,6 @@
 """The documents of a job, as the Python API takes them. A client's text is never a path."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..errors import InputError, UsageError
@@ -8,8 +8,9 @@ from ..reading.documents import read_value
 from ..reading.inputs import Finder, read_target
 from ..reading.parsed import Parsed
 from ..results import full_name
-from . import registry
-from .database import opened
+from ..validation.schema import readable_shape
+from . import neighbours, registry
+from .database import Database, opened
 from .settings import Settings
 
 
@@ -20,12 +21,39 @@ def loop_document(manifest: dict[str, Any]) -> Parsed:
 
 
 def surroundings(settings: Settings, *documents: Parsed) -> list[Parsed]:
-    """The highest version of each loop, and the choreographies, less any that these stand for."""
-    with opened(settings.db) as database:
-        loops = registry.highest(registry.every_version(database))
-    others = [*choreographies(settings), *registry.undamaged(loops)]
+    """The choreographies, and the highest version of each loop that can bear on these documents.
+
+    Any that the documents stand for are left out.
+    """
     given = list(map(_identity, documents))
-    return [each for each in others if _identity(each) not in given]
+    scripts = [each for each in choreographies(settings) if _identity(each) not in given]
+    with opened(settings.db) as database, neighbours.snapshot(database):
+        if settings.rules:
+            # A rule of the user's own may relate any two loops.
+            loops = registry.every_version(database)
+        else:
+            wanted = _bearing_on(database, documents, scripts)
+            loops = registry.versions_of(database, *wanted)
+    others = registry.undamaged(registry.highest(loops))
+    return [*scripts, *(each for each in others if _identity(each) not in given)]
+
+
+def _bearing_on(
+    database: Database, documents: Sequence[Parsed], scripts: Sequence[Parsed]
+) -> set[str]:
+    ids, own = {loop.loop_id for loop in neighbours.bystanders(database)}, set[str]()
+    for document in documents:
+        if readable_shape().accepts(manifest := document.value):
+            own.add(manifest["loop_id"])
+            ids |= neighbours.of_loop(database, manifest["loop_id"], neighbours.mentions(manifest))
+    own.update(*map(_participants, documents))
+    partners = set[str]().union(*(each for each in map(_participants, scripts) if each & own))
+    return ids | neighbours.with_senders(database, own | partners)
+
+
+def _participants(document: Parsed) -> set[str]:
+    listed = document.value.get("participants") if isinstance(document.value, dict) else None
+    return {each for each in listed if isinstance(each, str)} if isinstance(listed, list) else set()
 
 
 def choreographies(settings: Settings) -> Iterator[Parsed]:

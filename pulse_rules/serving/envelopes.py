@@ -7,8 +7,9 @@ from typing import Any
 from uuid import uuid4
 
 from ..datalog.errors import did_you_mean
+from ..errors import InputError
 from ..reading.documents import read_value
-from ..reading.limits import SIGNAL_BYTES
+from ..reading.limits import DEPTH, LATEST_TIME_NS, SIGNAL_BYTES, TIME_RANGE
 from ..results import Location
 from ..tokens.registry import Token, is_vendor_name
 from ..tokens.spelling import event_type
@@ -16,8 +17,8 @@ from ..validation.schema import Schema
 from .replies import RefusalError, Reply, as_text, refuse_faults
 from .signals import Signal
 
-# An audit counts nanoseconds in 64 bits.
-_AUDITABLE_YEARS = range(1970, 2262)
+# The levels of `emitted`, its entry and the event around them.
+_PAYLOAD_LEVELS = DEPTH.most - 3
 
 
 class Sealer:
@@ -49,7 +50,15 @@ class Sealer:
         if len((text := as_text(data)).encode()) > SIGNAL_BYTES.most:
             raise SIGNAL_BYTES.exceeded(Location("data"))
         # At the depth that an audit will find it, so that whatever is stored can be audited.
-        read_value({"emitted": [{"data": data}]}, "data")
+        try:
+            read_value({"emitted": [{"data": data}]}, "data")
+        except InputError as error:
+            if DEPTH.wording in error.message:
+                cause = f"an audit reads {DEPTH.wording}, and the event around it has three"
+                raise RefusalError(
+                    f"`data` is over {_PAYLOAD_LEVELS} levels deep: {cause}"
+                ) from None
+            raise
         if schema := self._schemas.get(token):
             refuse_faults(f"this is not a valid {token}", schema.faults(data, "`data`"))
         return Signal(
@@ -71,9 +80,9 @@ def timestamp(given: str | None = None) -> str:
     """As JavaScript writes it. By default it is now."""
     with suppress(ValueError, OverflowError):
         moment = datetime.fromisoformat(given.upper()) if given else datetime.now(UTC)
-        if (moment := moment.astimezone(UTC)).year in _AUDITABLE_YEARS:
+        if 0 <= (moment := moment.astimezone(UTC)).timestamp() <= LATEST_TIME_NS // 10**9:
             return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    raise RefusalError(f"`time` cannot be {given}; write a time between 1970 and 2261")
+    raise RefusalError(f"`time` cannot be {given}; write a time {TIME_RANGE}")
 
 
 def as_cloudevent(signal: Signal, subject: str | None = None) -> Reply:

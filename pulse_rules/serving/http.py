@@ -14,6 +14,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ..errors import UsageError
 from ..reading.limits import DOCUMENT_BYTES
+from .exchanges import Connection, followed, handover_of, require_one_version
 from .protocol import SECONDS_TO_FINISH, Protocol
 
 _log = logging.getLogger(__name__)
@@ -64,6 +65,8 @@ async def serve_http(protocol: Protocol, address: Address, listener: socket.sock
         # A page that rebinds its name has no token, and a proxy may send any Host.
         validate_host=address.token is None,
     )
+    protocol.handover_of = handover_of
+    protocol.server.middleware.append(require_one_version)
     # No call depends on a session, so a restart loses none, and any server can take any request.
     app: ASGIApp = protocol.server.streamable_http_app(
         streamable_http_path=_PATH,
@@ -74,7 +77,8 @@ async def serve_http(protocol: Protocol, address: Address, listener: socket.sock
         transport_security=security,
     )
     config = uvicorn.Config(
-        app if address.token is None else _guarded(app, address.token.strip()),
+        followed(app if address.token is None else _guarded(app, address.token.strip())),
+        http=Connection,
         log_config=None,
         access_log=False,
         ws="none",

@@ -30,12 +30,16 @@ tools:
     description: >-
       Check a loop manifest as validate_manifest does, and store it with its report. A manifest that
       breaks the schema is refused, with `errors`. Any other is stored even if tests fail, so read
-      `conformance.overall`. The same id and version again replaces the earlier one (`replaced`);
-      other versions are kept.
-    hints: {readOnlyHint: false, destructiveHint: true, idempotentHint: true}
+      `conformance.overall`. The same id and version again replaces the earlier one (`replaced`),
+      but one with errors is refused if the earlier one had none. Other versions are kept.
+    hints: {readOnlyHint: false, destructiveHint: true, idempotentHint: false}
     required: [manifest]
     arguments:
       manifest: *manifest
+      force:
+        type: boolean
+        default: false
+        description: Replace a version that had no errors, even if this one has some.
 
   validate_manifest:
     description: >-
@@ -84,7 +88,7 @@ tools:
     description: >-
       Send a token from one loop to another. It is stored as a CloudEvent, returned as `envelope`,
       and waits until the addressee calls receive_signal. A payload that breaks its token's schema is
-      refused; the resource pulse://tokens has each schema and time to live. A linear token, as most
+      refused; list_tokens gives each schema and time to live. A linear token, as most
       are, must be received within that time, or audit_trace reports it as lost. Give an `id` to
       make a retry safe.
     hints: {readOnlyHint: false, destructiveHint: false, idempotentHint: false}
@@ -123,7 +127,7 @@ tools:
       time:
         type: string
         format: date-time
-        description: When it happened, which starts its time to live. By default, now.
+        description: When it happened, from 1970 to 2255. It starts the time to live. By default, now.
         examples: ["2026-04-10T12:00:00Z"]
       subject:
         type: string
@@ -133,16 +137,48 @@ tools:
 
   receive_signal:
     description: >-
-      Take the signals that are waiting for a loop, oldest first. Each is delivered once and to one
-      caller, so handle all that is returned. It does not wait: `count` is 0 when there are none.
-      The violations that audit_trace stores arrive this way too.
-    hints: {readOnlyHint: false, destructiveHint: false, idempotentHint: false}
+      Take the signals that are waiting for a loop, oldest first. Each goes to one caller, and is
+      consumed once this reply is written, so handle all that is returned. To lose none if you stop
+      midway, pass `acknowledge`. It does not wait: `count` is 0 when there are none. The violations
+      that audit_trace stores arrive this way too.
+    hints: {readOnlyHint: false, destructiveHint: true, idempotentHint: false}
     required: [loop_id]
     arguments:
       loop_id:
         type: string
         description: The addressee, as it was given in `to_loop_id`. It need not be registered.
       limit: {type: integer, minimum: 1, maximum: 200, default: 20, description: The most to take.}
+      acknowledge:
+        type: boolean
+        description: >-
+          Keep each signal until you pass its `ce_id` to acknowledge_signals. If you do not do so in
+          time, it is returned again, with `redelivered` true.
+      ack_timeout_seconds:
+        type: number
+        minimum: 0.1
+        maximum: 86400
+        description: How long you have to acknowledge; by default, 60. It implies `acknowledge`.
+
+  acknowledge_signals:
+    description: >-
+      Confirm that signals which receive_signal returned with `acknowledge` have been handled, so
+      that they are never returned again. It is safe to repeat, and counts even if it is late.
+    hints: {readOnlyHint: false, destructiveHint: true, idempotentHint: true}
+    required: [loop_id, ce_ids]
+    arguments:
+      loop_id: {type: string, description: The loop that received them.}
+      ce_ids:
+        type: array
+        items: {type: string}
+        maxItems: 10000
+        description: The `ce_id` of each signal.
+
+  list_tokens:
+    description: >-
+      List the tokens that are registered, each with its `payload_schema`, `linearity`, `variance`,
+      time to live (`ttl_ms`) and CloudEvent `type`. Read it before emit_signal.
+    hints: *reads
+    arguments: {}
 
   trace_connection:
     description: >-
@@ -165,7 +201,7 @@ tools:
       Check one version of a registered loop again, beside the loops that are registered now, and
       store and return its report, which validate_manifest describes. Use it after a neighbour has
       changed. For what happened at run time, use audit_trace.
-    hints: {readOnlyHint: false, destructiveHint: false, idempotentHint: true}
+    hints: {readOnlyHint: false, destructiveHint: true, idempotentHint: true}
     required: [loop_id]
     arguments:
       loop_id: *loop_id
@@ -330,6 +366,9 @@ resources:
   - uri: pulse://tokens
     name: tokens
     description: Each known token's payload schema, linearity, variance and time to live.
+  - uri: pulse://schemas/manifest
+    name: manifest-schema
+    description: The JSON Schema that a loop manifest must fit.
 
 resource_templates:
   - uriTemplate: pulse://conformance/{loop_id}

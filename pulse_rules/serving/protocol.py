@@ -2,23 +2,30 @@
 
 import logging
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import Any, Literal, TypeAlias
 from urllib.parse import unquote
 
 import anyio
 from mcp import MCPError, types
-from mcp.server import Server
+from mcp.server import Server, ServerRequestContext
+from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 from ..datalog.errors import did_you_mean
 from ..errors import PulseRulesError
 from .database import storage_errors
+from .handover import Handover
 from .interface import INTERFACE, TOOLS
-from .replies import RefusalError, Reply, as_text, refusal_of
+from .replies import RefusalError, Reply, UnavailableError, as_text, refusal_of
 from .service import PACKAGE, Service
 
 SECONDS_TO_FINISH = 3
 """How long a server that is told to stop waits for its replies to be taken."""
 
+Context: TypeAlias = ServerRequestContext[Any, Any]
+
+_Fault: TypeAlias = Literal["caller", "server"] | None
+_Page: TypeAlias = types.PaginatedRequestParams | None
+_LEGACY_NOT_FOUND = -32002
 _log = logging.getLogger(__name__)
 _JSON = "application/json"
 _OUR_FAULT = "this is a fault in pulse-rules, not in your call; the server's log has the details"
@@ -27,6 +34,9 @@ _TEMPLATES = [{**each, "mimeType": _JSON} for each in INTERFACE["resource_templa
 
 
 class Protocol:
+    handover_of: Callable[[Context], Handover]
+    """The transport sets this before it serves."""
+
     def __init__(self, service: Service) -> None:
         self.service = service
         self._calls_under_way = 0
@@ -50,24 +60,30 @@ class Protocol:
             await anyio.wait_all_tasks_blocked()
 
     async def _call_tool(
-        self, _: object, params: types.CallToolRequestParams
+        self, context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        async def call() -> Reply:
-            if (tool := TOOLS.get(params.name)) is None:
-                hint = did_you_mean(params.name, TOOLS)
-                raise RefusalError(f"there is no tool `{params.name}`{hint}")
-            return await self._method(tool.name)(**tool.read(params.arguments or {}))
+        if (tool := TOOLS.get(params.name)) is None:
+            hint = did_you_mean(params.name, TOOLS)
+            raise MCPError(types.INVALID_PARAMS, f"there is no tool `{params.name}`{hint}")
 
-        reply, is_error = await self._answer(params.name, call)
+        async def call() -> Reply:
+            arguments = tool.read(params.arguments or {})
+            if tool.name == "receive_signal":
+                arguments["handover"] = self.handover_of(context)
+            return await self._method(tool.name)(**arguments)
+
+        reply, fault = await self._answer(params.name, call)
         content = types.TextContent(text=as_text(reply))
-        return types.CallToolResult(content=[content], is_error=is_error)
+        return types.CallToolResult(content=[content], is_error=fault is not None)
 
     async def _read_resource(
-        self, _: object, params: types.ReadResourceRequestParams
+        self, context: Context, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
-        reply, is_error = await self._answer(params.uri, lambda: self._resource(params.uri))
-        if is_error:
-            code = types.INTERNAL_ERROR if reply["error"] == _OUR_FAULT else types.INVALID_PARAMS
+        reply, fault = await self._answer(params.uri, lambda: self._resource(params.uri))
+        if fault is not None:
+            is_legacy = context.protocol_version in HANDSHAKE_PROTOCOL_VERSIONS
+            not_found = _LEGACY_NOT_FOUND if is_legacy else types.INVALID_PARAMS
+            code = not_found if fault == "caller" else types.INTERNAL_ERROR
             raise MCPError(code, reply["error"], {"uri": params.uri, **reply})
         contents = types.TextResourceContents(uri=params.uri, mime_type=_JSON, text=as_text(reply))
         return types.ReadResourceResult(contents=[contents])
@@ -86,26 +102,29 @@ class Protocol:
         method: Callable[..., Awaitable[Reply]] = getattr(self.service, name.replace("-", "_"))
         return method
 
-    async def _answer(self, what: str, work: Callable[[], Awaitable[Reply]]) -> tuple[Reply, bool]:
-        """The reply, and whether it is an error. Nothing that a call does ends the server."""
+    async def _answer(
+        self, what: str, work: Callable[[], Awaitable[Reply]]
+    ) -> tuple[Reply, _Fault]:
+        """The reply and, for an error, whose fault it is. No call can end the server."""
         self._calls_under_way += 1
         try:
             _log.debug("%.200r", what)
             with storage_errors():
-                return await work(), False
+                return await work(), None
         except PulseRulesError as error:
             _log.info("refused %.200r: %.500r", what, str(error))
-            return refusal_of(error), True
+            return refusal_of(error), "server" if isinstance(error, UnavailableError) else "caller"
         except UnicodeEncodeError:
-            return {"error": "the call holds half of a surrogate pair, which is not text"}, True
+            return {"error": "the call holds half of a surrogate pair, which is not text"}, "caller"
         except Exception:
             _log.exception("%.200r failed", what)
-            return {"error": _OUR_FAULT}, True
+            return {"error": _OUR_FAULT}, "server"
         finally:
             self._calls_under_way -= 1
 
 
-async def _list_tools(*_: object) -> types.ListToolsResult:
+async def _list_tools(_: Context, page: _Page) -> types.ListToolsResult:
+    _refuse_cursor(page)
     tools = [
         types.Tool(
             name=tool.name,
@@ -118,9 +137,16 @@ async def _list_tools(*_: object) -> types.ListToolsResult:
     return types.ListToolsResult(tools=tools)
 
 
-async def _list_resources(*_: object) -> types.ListResourcesResult:
+async def _list_resources(_: Context, page: _Page) -> types.ListResourcesResult:
+    _refuse_cursor(page)
     return types.ListResourcesResult.model_validate({"resources": _RESOURCES})
 
 
-async def _list_templates(*_: object) -> types.ListResourceTemplatesResult:
+async def _list_templates(_: Context, page: _Page) -> types.ListResourceTemplatesResult:
+    _refuse_cursor(page)
     return types.ListResourceTemplatesResult.model_validate({"resourceTemplates": _TEMPLATES})
+
+
+def _refuse_cursor(page: _Page) -> None:
+    if page is not None and page.cursor is not None:
+        raise MCPError(types.INVALID_PARAMS, "this list has one page, and gave no such cursor")

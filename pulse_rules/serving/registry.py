@@ -1,8 +1,9 @@
 """The registered manifests: the tables `manifests` and `connections`."""
 
+import json
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from ..reading.json_reader import read_json
 from ..reading.parsed import Parsed
 from ..reading.source import Source
 from ..results import full_name
-from ..validation.schema import readable_shape
+from ..validation.schema import MANIFEST_SCHEMA, bundled, readable_shape
 from .database import Database, transaction
 from .replies import RefusalError, Reply, as_text
 
@@ -86,10 +87,11 @@ class Registered(NamedTuple):
                 return dict(manifest)
         return None
 
+    def is_valid(self) -> bool:
+        return bundled(MANIFEST_SCHEMA).accepts(self.readable())
+
     def links(self) -> Iterator[Link]:
-        manifest = self.readable() or {}
-        embodied = signals_of(manifest) if is_dialect(manifest) else ()
-        for each in (*manifest.get("connections", ()), *embodied):
+        for each in connections_of(self.readable() or {}):
             yield Link(
                 *(self.loop_id, each["emit_phase"], each["to_loop"], each.get("to_phase")),
                 *(each["token"], each.get("envelope", "cloudevents.v1")),
@@ -97,12 +99,22 @@ class Registered(NamedTuple):
             )
 
 
+def connections_of(manifest: dict[str, Any]) -> list[dict[str, str]]:
+    embodied = signals_of(manifest) if is_dialect(manifest) else ()
+    return [*manifest.get("connections", ()), *embodied]
+
+
 def every_version(database: Database) -> list[Registered]:
     return _ordered(database.execute(_SELECT))
 
 
-def versions_of(database: Database, loop_id: str) -> list[Registered]:
-    return _ordered(database.execute(f"{_SELECT} WHERE loop_id = ?", [loop_id]))
+def versions_of(database: Database, *loop_ids: str) -> list[Registered]:
+    query = f"{_SELECT} WHERE loop_id IN (SELECT value FROM json_each(?))"
+    return _ordered(database.execute(query, [json.dumps(loop_ids)]))
+
+
+def version_of(database: Database, loop_id: str, version: str) -> Registered | None:
+    return next((each for each in versions_of(database, loop_id) if each.version == version), None)
 
 
 def mentioning(database: Database, text: str) -> list[Registered]:
@@ -164,7 +176,12 @@ def resolve_phase(database: Database, loop_id: str, phase_id: str, version: str 
     raise RefusalError("phase not found", loop_id=loop_id, phase_id=phase_id, help=advice)
 
 
-def register(database: Database, manifest: dict[str, Any], report: Reply) -> bool:
+def register(
+    database: Database,
+    manifest: dict[str, Any],
+    report: Reply,
+    may_replace: Callable[[Registered], bool],
+) -> bool:
     """Returns whether that version was there before. `connections` follows the highest version."""
     loop_id, version = manifest["loop_id"], manifest["version"]
     row = (
@@ -174,11 +191,17 @@ def register(database: Database, manifest: dict[str, Any], report: Reply) -> boo
         *(report["overall"], as_text(report)),
     )
     with transaction(database):
-        was_there = any(each.version == version for each in versions_of(database, loop_id))
+        earlier = version_of(database, loop_id, version)
+        if earlier and earlier.readable() != manifest and not may_replace(earlier):
+            raise RefusalError(
+                f"this has errors, so it does not replace {earlier.name}, which had none",
+                help="mend the errors, give it a new `version`, or pass `force: true`",
+                conformance=report,
+            )
         database.execute(_REGISTER, row)
         database.execute("DELETE FROM connections WHERE from_loop_id = ?", [loop_id])
         database.executemany(_CONNECT, versions_of(database, loop_id)[-1].links())
-    return was_there
+    return earlier is not None
 
 
 def store_report(database: Database, loop: Registered, report: Reply) -> None:

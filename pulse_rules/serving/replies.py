@@ -21,6 +21,10 @@ class RefusalError(PulseRulesError):
         self.details = details
 
 
+class UnavailableError(RefusalError):
+    """A good call that the server cannot serve, as when its disk is full."""
+
+
 def refusal_of(error: PulseRulesError) -> Reply:
     if isinstance(error, RefusalError):
         return {"error": str(error), **error.details}

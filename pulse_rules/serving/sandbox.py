@@ -4,7 +4,6 @@ import faulthandler
 import os
 import sys
 import threading
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -14,16 +13,15 @@ from ..querying.console import Console, Table, fetch
 from ..querying.request import Request
 from ..reporting.tables import rows_as_json
 from ..storing.database import connect_to
-from .audits import COPY
-from .database import take_copy
-from .documents import choreographies
+from .database import opened
+from .fact_cache import FactCache
+from .neighbours import snapshot
 from .replies import RefusalError, Reply, as_text
 from .settings import Settings
 
 _MEMORY_BYTES = 2**30
 _REPLY_CHARACTERS = 2**20
 _GRACE_SECONDS = 2
-_MOST_WARNINGS = 10
 _LOCK = f"""
 SET memory_limit = '{_MEMORY_BYTES}B';
 SET temp_directory = '';
@@ -38,22 +36,20 @@ SET lock_configuration = true;
 
 
 def query_facts(settings: Settings, sql: str, max_rows: int) -> Reply:
-    now = time.time_ns()
-    take_copy(settings.db, COPY)
-    request = Request([COPY, *choreographies(settings)], as_of_ns=now, **settings.check_options)
     with ExitStack() as cleanup:
-        sandbox = _Sandbox(request, cleanup, max_rows + 1, settings.query_seconds)
-        [table] = sandbox.run(sql)
-        unread = sandbox.gaps.errors[:_MOST_WARNINGS]
+        database = cleanup.enter_context(opened(settings.db))
+        cleanup.enter_context(snapshot(database))
+        facts = FactCache(settings, database, cleanup)
+        [table] = _Sandbox(facts, cleanup, max_rows + 1, settings.query_seconds).run(sql)
     rows = list(_within_size(rows_as_json(table.columns, table.rows[:max_rows])))
     if table.rows and not rows:
         raise RefusalError(f"one row has over {_REPLY_CHARACTERS:,} characters; select less")
     return {
-        "columns": table.columns,
+        "columns": list(rows[0]) if rows else table.columns,
         "count": len(rows),
         "truncated": len(rows) < len(table.rows),
         "rows": rows,
-        **({"warnings": list(map(str, unread))} if unread else {}),
+        **({"warnings": facts.warnings} if facts.warnings else {}),
     }
 
 
@@ -70,8 +66,9 @@ class _Sandbox(Console):
 
     how_to_list = "`SHOW TABLES`"
 
-    def __init__(self, request: Request, cleanup: ExitStack, rows: int, seconds: float) -> None:
-        super().__init__(request, cleanup)
+    def __init__(self, facts: FactCache, cleanup: ExitStack, rows: int, seconds: float) -> None:
+        self.tables = facts
+        super().__init__(Request(), cleanup)
         self._most_rows, self._seconds = rows, seconds
         self.connection.execute(_LOCK)
         cleanup.callback(lambda: self.connection.close())

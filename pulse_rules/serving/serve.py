@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack, closing
 from functools import partial
+from typing import TypeAlias
 
 import anyio
 
@@ -19,13 +20,14 @@ from ..validation.schema import read_schema
 from .database import open_for_serving
 from .documents import require_choreographies
 from .http import Address, listen, serve_http
-from .protocol import Protocol
+from .protocol import SECONDS_TO_FINISH, Protocol
 from .service import Service
 from .settings import Settings
 from .stdio import serve_stdio
 
 IN_MEMORY = ":memory:"
 
+_Work: TypeAlias = Callable[[], Awaitable[None]]
 _log = logging.getLogger(__name__)
 
 
@@ -39,9 +41,10 @@ def serve(settings: Settings, address: Address | None, log_level: str) -> None:
         if address is not None:
             listener = cleanup.enter_context(listen(address))
             transport = partial(serve_http, address=address, listener=listener)
+        folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="pulse-rules-"))
+        settings = settings._replace(cache=tempfile.mkdtemp(dir=folder))
         if settings.db == IN_MEMORY:
             # Workers must see it too.
-            folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="pulse-rules-"))
             settings = settings._replace(db=os.path.join(folder, "manifests.db"))
         database = cleanup.enter_context(closing(open_for_serving(settings.db)))
         _log.info("serving %s", settings.db)
@@ -49,7 +52,7 @@ def serve(settings: Settings, address: Address | None, log_level: str) -> None:
         # The other commands never collect garbage. What start-up made need not be looked at again.
         gc.freeze()
         gc.enable()
-        anyio.run(_until_stopped, partial(transport, protocol))
+        anyio.run(_until_stopped, partial(transport, protocol), protocol.service.close)
 
 
 def _require_usable(settings: Settings) -> None:
@@ -68,7 +71,7 @@ def _start_log(level: str) -> None:
     logging.getLogger(__package__).setLevel(number)
 
 
-async def _until_stopped(work: Callable[[], Awaitable[None]]) -> None:
+async def _until_stopped(work: _Work, finish: _Work) -> None:
     loop = asyncio.get_running_loop()
     with anyio.CancelScope() as scope:
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -76,3 +79,5 @@ async def _until_stopped(work: Callable[[], Awaitable[None]]) -> None:
                 number, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(scope.cancel)
             )
         await work()
+    with anyio.move_on_after(SECONDS_TO_FINISH):
+        await finish()

@@ -1,23 +1,23 @@
 """The tools and resources of interface.yaml, each a method of its name."""
 
 import json
-import sqlite3
-import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from importlib.metadata import version as installed_version
-from typing import Any, TypeVar
-
-import anyio
+from typing import Any
 
 from ..tokens.registry import Token
 from ..tokens.spelling import event_type
-from . import audits, conformance, registry, relating, sandbox, signals, topology
-from .database import PATIENCE_SECONDS, Database, is_busy, pauses
+from ..validation.schema import MANIFEST_SCHEMA, bundled, read_schema
+from . import audits, conformance, leases, registry, relating, sandbox, signals, topology
+from .access import Access
+from .database import Database
 from .envelopes import Sealer, as_cloudevent, timestamp
 from .explanations import Inquest, Memory, explain_finding
+from .handover import Handover
+from .mailbox import ACK_SECONDS, Mailbox
 from .registry import Registered
 from .replies import RefusalError, Reply
 from .settings import Settings
@@ -25,7 +25,6 @@ from .workers import Workers
 
 PACKAGE = "pulse-rules"
 
-_Result = TypeVar("_Result")
 _RECENT = 50
 _MOST_AUDIT_FINDINGS = 100
 
@@ -35,18 +34,28 @@ class Service:
 
     def __init__(self, settings: Settings, database: Database, tokens: Mapping[str, Token]) -> None:
         self.version = installed_version(PACKAGE)
-        self._settings, self._database = settings, database
+        self._settings, access = settings, Access(database)
+        self._read, self._write, self._mailbox = access.read, access.write, Mailbox(access)
         self._tokens, self._sealer = tokens, Sealer(tokens)
         self._workers, self._memory = Workers(), Memory()
-        self._turn_to_write = anyio.Lock(fast_acquire=True)
 
     def stop_work(self) -> None:
         self._workers.stop()
 
-    async def register_manifest(self, manifest: dict[str, Any]) -> Reply:
+    async def close(self) -> None:
+        await self._mailbox.close()
+
+    async def register_manifest(self, manifest: dict[str, Any], force: bool) -> Reply:
         report = await self._judge(conformance.check_for_registry, manifest)
-        replaced = await self._write(registry.register, manifest, report)
         identity = {field: manifest[field] for field in ("loop_id", "version")}
+        may_replace_any = force or report["overall"] != "fail"
+        faulty = None if may_replace_any else await self._if_faulty(**identity)
+
+        # Asked again under the lock, since another call may have mended that version meanwhile.
+        def may_replace(earlier: Registered) -> bool:
+            return may_replace_any or earlier == faulty
+
+        replaced = await self._write(registry.register, manifest, report, may_replace)
         return {"status": "registered", **identity, "replaced": replaced, "conformance": report}
 
     async def validate_manifest(self, manifest: dict[str, Any]) -> Reply:
@@ -72,12 +81,28 @@ class Service:
         return {
             "status": "emitted",
             "duplicate": earlier is not None,
-            "envelope": as_cloudevent(earlier) if earlier else as_cloudevent(signal, subject),
+            "envelope": as_cloudevent(earlier or signal, subject),
             **({"warnings": warnings} if warnings else {}),
         }
 
-    async def receive_signal(self, loop_id: str, limit: int) -> Reply:
-        return await self._write(signals.receive, loop_id, limit)
+    async def receive_signal(
+        self,
+        handover: Handover,
+        loop_id: str,
+        limit: int,
+        acknowledge: bool | None = None,
+        ack_timeout_seconds: float | None = None,
+    ) -> Reply:
+        if ack_timeout_seconds and acknowledge is False:
+            raise RefusalError("`ack_timeout_seconds` has no meaning when `acknowledge` is false")
+        seconds = ack_timeout_seconds or (ACK_SECONDS if acknowledge else None)
+        return await self._mailbox.receive(handover, loop_id, limit, seconds)
+
+    async def acknowledge_signals(self, loop_id: str, ce_ids: list[str]) -> Reply:
+        return await self._write(leases.acknowledge, loop_id, ce_ids)
+
+    async def list_tokens(self) -> Reply:
+        return await self.tokens()
 
     async def trace_connection(self, loop_id: str, max_depth: int) -> Reply:
         return await self._read(topology.trace_connection, loop_id, max_depth)
@@ -151,12 +176,24 @@ class Service:
         }
         return {"count": len(described), "tokens": described}
 
+    async def manifest_schema(self) -> Reply:
+        path = self._settings.schema_path
+        schema: Reply = (read_schema(path) if path else bundled(MANIFEST_SCHEMA)).contents
+        return schema
+
     async def conformance(self, loop_id: str) -> Reply:
         return await self._report_of(await self._read(registry.find, loop_id))
 
     async def session_types(self, loop_id: str) -> Reply:
         loop = await self._read(registry.find, loop_id)
         return await self._workers.run(self._job(conformance.session_type, loop))
+
+    async def _if_faulty(self, loop_id: str, version: str) -> Registered | None:
+        """That version, if it is registered and has errors or is damaged."""
+        loop = await self._read(registry.version_of, loop_id, version)
+        if loop is None or loop.readable() is None:
+            return loop
+        return loop if (await self._report_of(loop))["overall"] == "fail" else None
 
     async def _report_of(self, loop: Registered) -> Reply:
         """One that os-pulse stored has twelve tests, and may be another version's."""
@@ -197,26 +234,3 @@ class Service:
             raise
         self._memory.note(inquest, reply)
         return reply
-
-    async def _read(
-        self, ask: Callable[..., _Result], /, *given: object, **named: object
-    ) -> _Result:
-        return await _patiently(partial(ask, self._database, *given, **named), time.monotonic())
-
-    async def _write(self, change: Callable[..., _Result], /, *given: object) -> _Result:
-        """In the order of asking, even while another process has the lock."""
-        since = time.monotonic()
-        async with self._turn_to_write:
-            return await _patiently(partial(change, self._database, *given), since)
-
-
-async def _patiently(attempt: Callable[[], _Result], since: float) -> _Result:
-    """SQLite would wait for a lock with every other call held up, so this waits instead."""
-    for pause in pauses(since):
-        try:
-            return attempt()
-        except sqlite3.Error as error:
-            if not is_busy(error):
-                raise
-        await anyio.sleep(pause)
-    raise RefusalError(f"another process kept the database locked for {PATIENCE_SECONDS} s")

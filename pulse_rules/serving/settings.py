@@ -15,6 +15,8 @@ class Settings(NamedTuple):
     schema_path: str | None = None
     engine: Engine = "duckdb"
     query_seconds: float = 10
+    cache: str = ""
+    """A folder that lasts as long as the server."""
 
     @property
     def rule_options(self) -> dict[str, Any]:

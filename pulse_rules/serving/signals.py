@@ -1,4 +1,4 @@
-"""The table `signals`: each is stored once, and delivered once."""
+"""The table `signals`: each is stored once."""
 
 import json
 import time
@@ -40,12 +40,11 @@ class Signal(NamedTuple):
         return ours == theirs
 
 
-_COLUMNS = ", ".join(Signal._fields)
+COLUMNS = ", ".join(Signal._fields)
 _INSERT = f"""
-INSERT INTO signals ({_COLUMNS}, received_at) VALUES ({"?, " * len(Signal._fields)}?)
+INSERT INTO signals ({COLUMNS}, received_at) VALUES ({"?, " * len(Signal._fields)}?)
 ON CONFLICT (ce_id) DO NOTHING
 """
-_WAITING = "FROM signals WHERE delivered_to = ? AND delivered_at IS NULL ORDER BY id LIMIT ?"
 _RECENT = """
 SELECT ce_id, ce_source, ce_type, ce_time, token_kind, delivered_to, received_at, delivered_at
 FROM signals ORDER BY id DESC LIMIT ?
@@ -56,7 +55,7 @@ def store(database: Database, signal: Signal) -> Signal | None:
     """Returns the earlier signal, if this one is a retry of it."""
     if _insert(database, signal):
         return None
-    [row] = database.execute(f"SELECT {_COLUMNS} FROM signals WHERE ce_id = ?", [signal.ce_id])
+    [row] = database.execute(f"SELECT {COLUMNS} FROM signals WHERE ce_id = ?", [signal.ce_id])
     if not signal.repeats(earlier := Signal(*row)):
         advice = "a retry must repeat the call exactly; give a new signal a new id"
         raise RefusalError("a different signal has this id", id=signal.ce_id, help=advice)
@@ -76,28 +75,6 @@ def _insert(database: Database, signal: Signal) -> bool:
 def addressee_of(database: Database, ce_id: str | None) -> str | None:
     row = database.execute("SELECT delivered_to FROM signals WHERE ce_id = ?", [ce_id]).fetchone()
     return row[0] if row else None
-
-
-def receive(database: Database, loop_id: str, limit: int) -> Reply:
-    with transaction(database):
-        rows = database.execute(f"SELECT {_COLUMNS} {_WAITING}", (loop_id, limit)).fetchall()
-        if rows:
-            mark = f"UPDATE signals SET delivered_at = ? WHERE id IN (SELECT id {_WAITING})"
-            database.execute(mark, (int(time.time()), loop_id, limit))
-    return {"count": len(rows), "signals": [_as_delivered(Signal(*row)) for row in rows]}
-
-
-def _as_delivered(signal: Signal) -> Reply:
-    return {
-        "ce_id": signal.ce_id,
-        "source": signal.ce_source,
-        "type": signal.ce_type,
-        "time": signal.ce_time,
-        "token": signal.token_kind,
-        "trace_id": signal.trace_id,
-        "correlation_id": signal.correlation_id,
-        "data": signal.data,
-    }
 
 
 def recent(database: Database, limit: int) -> Reply:

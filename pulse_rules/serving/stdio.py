@@ -5,6 +5,7 @@ thread pool, which halves the rate of calls, and a blocked read there outlasts S
 """
 
 import asyncio
+import json
 import os
 import select
 import sys
@@ -12,12 +13,14 @@ import threading
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
-from queue import Queue
 
 import anyio
+from mcp import types
 from mcp.server.stdio import stdio_server
 
-from .protocol import SECONDS_TO_FINISH, Protocol
+from .handover import Handover
+from .protocol import SECONDS_TO_FINISH, Context, Protocol
+from .replies import Reply
 
 _CHUNK_BYTES = 2**16
 
@@ -26,15 +29,16 @@ async def serve_stdio(protocol: Protocol) -> None:
     """Until the input ends and what it asked for is answered, or nobody reads the answers."""
     server = protocol.server
     with anyio.CancelScope() as scope:
-        requests, replies = _Requests(protocol.settled), _Replies(scope.cancel)
+        replies = _Replies(scope.cancel)
+        requests, protocol.handover_of = _Requests(protocol.settled, replies), replies.handover_of
         try:
             async with stdio_server(requests, replies) as (incoming, outgoing):
                 await server.run(incoming, outgoing, server.create_initialization_options())
             await replies.aclose()
         finally:
-            # After a signal too, since a reply may hold signals that are marked as delivered.
             with anyio.move_on_after(SECONDS_TO_FINISH, shield=True):
                 await replies.aclose()
+            replies.abandon()
 
 
 def _take_over(descriptor: int, stand_in: int) -> int:
@@ -53,8 +57,9 @@ def _from_thread(loop: asyncio.AbstractEventLoop, call: Callable[[], object]) ->
 
 
 class _Requests(anyio.AsyncFile[str]):
-    def __init__(self, settled: Callable[[], Awaitable[None]]) -> None:
+    def __init__(self, settled: Callable[[], Awaitable[None]], replies: "_Replies") -> None:
         super().__init__(sys.stdin)
+        self._replies = replies
         self._settled, self._loop = settled, asyncio.get_running_loop()
         self._buffer = asyncio.StreamReader(limit=sys.maxsize)
         with open(os.devnull) as nothing:
@@ -66,13 +71,17 @@ class _Requests(anyio.AsyncFile[str]):
             threading.Thread(target=self._pump, daemon=True).start()
 
     async def readline(self) -> str:
-        while (line := await self._buffer.readline()).isspace():
-            pass
-        if not line:
-            # The SDK drops the calls that are under way when the input ends.
-            await self._settled()
-        # Bytes that are not UTF-8 get a parse error this way, and are never stored as other text.
-        return line.decode(errors="surrogateescape").removeprefix("\ufeff")
+        while line := await self._buffer.readline():
+            # Bytes that are not UTF-8 then get a parse error, and are never stored as other text.
+            text = line.decode(errors="surrogateescape").removeprefix("\ufeff")
+            if not text.strip():
+                continue
+            if (fault := _fault_in(text)) is None:
+                return text
+            await self._replies.write(f"{json.dumps(fault)}\n")
+        # The SDK drops the calls that are under way when the input ends.
+        await self._settled()
+        return ""
 
     def _on_readable(self) -> None:
         if chunk := self._next_chunk():
@@ -93,46 +102,82 @@ class _Requests(anyio.AsyncFile[str]):
             return b""
 
 
+def _fault_in(line: str) -> Reply | None:
+    """JSON-RPC's answer to a line that is no message at all. The SDK would pass it over."""
+    try:
+        message = json.loads(line)
+    except json.JSONDecodeError:
+        return _error(None, types.PARSE_ERROR, "Parse error")
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(message, dict):
+        return _error(None, types.INVALID_REQUEST, "Invalid request: send one object a line")
+    if message.keys().isdisjoint(("method", "result", "error")):
+        request = message["id"] if type(message.get("id")) in (int, str) else None
+        return _error(request, types.INVALID_REQUEST, "Invalid request: it has no method")
+    return None
+
+
+def _error(request: object, code: int, message: str) -> Reply:
+    return {"jsonrpc": "2.0", "id": request, "error": {"code": code, "message": message}}
+
+
 class _Replies(anyio.AsyncFile[str]):
-    """A client may send many requests before it reads, so a write that could block is queued."""
+    """A client may send many requests before it reads, so replies queue, and no write blocks."""
 
     def __init__(self, on_broken: Callable[[], object]) -> None:
         super().__init__(sys.stdout)
-        self._on_broken, self._loop = on_broken, asyncio.get_running_loop()
-        self._wire = _take_over(1, 2)
-        self._backlog, self._drained = Queue[bytes](), anyio.Event()
-        threading.Thread(target=self._pump, daemon=True).start()
+        self._on_broken, self._wire = on_broken, _take_over(1, 2)
+        self._awaited: dict[object, Handover] = {}
+        self._backlog = asyncio.Queue[tuple[bytes, Handover | None]]()
+        # Not in a task group, so that it goes on writing while the server stops.
+        self._writer = asyncio.create_task(self._write_backlog())
+
+    def handover_of(self, context: Context) -> Handover:
+        handover = self._awaited[context.request_id] = Handover()
+        return handover
 
     async def write(self, text: str) -> int:
-        line = text.encode()
-        if self._backlog.unfinished_tasks or not self._has_room_for(line):
-            self._backlog.put(line)
-        else:
-            self._send(line)
+        handover = None
+        if self._awaited and "method" not in (message := json.loads(text)):
+            handover = self._awaited.pop(message.get("id"), None)
+            if handover and "result" not in message:
+                handover.end(False)
+        if handover:
+            handover.has_begun = True
+        self._backlog.put_nowait((text.encode(), handover))
         return len(text)
 
     async def flush(self) -> None:
         pass
 
     async def aclose(self) -> None:
-        self._backlog.put(b"")
-        await self._drained.wait()
+        await self._backlog.join()
 
-    def _has_room_for(self, line: bytes) -> bool:
-        if sys.platform == "win32" or len(line) > select.PIPE_BUF:
-            return False
-        return bool(select.select([], [self._wire], [], 0)[1])
+    def abandon(self) -> None:
+        self._writer.cancel()
 
-    def _pump(self) -> None:
-        while line := self._backlog.get():
-            self._send(line)
+    async def _write_backlog(self) -> None:
+        while True:
+            line, handover = await self._backlog.get()
+            was_written = await self._send(line)
+            if handover:
+                handover.end(was_written)
             self._backlog.task_done()
-        _from_thread(self._loop, self._drained.set)
 
-    def _send(self, line: bytes) -> None:
+    async def _send(self, line: bytes) -> bool:
         unwritten = memoryview(line)
         try:
             while unwritten:
-                unwritten = unwritten[os.write(self._wire, unwritten) :]
+                unwritten = unwritten[await self._send_some(unwritten) :]
         except OSError:
-            _from_thread(self._loop, self._on_broken)
+            self._on_broken()
+        return not unwritten
+
+    async def _send_some(self, data: memoryview) -> int:
+        if sys.platform == "win32":
+            return await asyncio.to_thread(os.write, self._wire, data)
+        if not select.select([], [self._wire], [], 0)[1]:
+            await anyio.wait_writable(self._wire)
+        # A pipe that has any room has this much.
+        return os.write(self._wire, data[: select.PIPE_BUF])

@@ -12,7 +12,7 @@ import anyio.to_process
 
 from ..errors import PulseRulesError
 from .database import storage_errors
-from .replies import RefusalError, Reply, refusal_of
+from .replies import RefusalError, Reply, UnavailableError, refusal_of
 
 # Each kind of job has its own places, so that no kind can crowd out another.
 _JOBS_OF_A_KIND = 2
@@ -44,10 +44,10 @@ class Workers:
                 )
             except anyio.BrokenWorkerProcess:
                 cause = "the process doing this work was killed, perhaps for want of memory"
-                raise RefusalError(if_ended or cause) from None
+                raise UnavailableError(if_ended or cause) from None
             finally:
                 self._under_way.discard(scope)
-        raise RefusalError("the server is stopping")
+        raise UnavailableError("the server is stopping")
 
 
 def _work(job: partial[Reply], folder: str) -> Reply:
@@ -57,7 +57,8 @@ def _work(job: partial[Reply], folder: str) -> Reply:
             return job()
     except PulseRulesError as error:
         details = refusal_of(error)
-        raise RefusalError(details.pop("error"), **details) from None
+        kind = UnavailableError if isinstance(error, UnavailableError) else RefusalError
+        raise kind(details.pop("error"), **details) from None
     except Exception:
         # Neither a traceback nor every exception can be pickled.
         raise RuntimeError(traceback.format_exc()) from None

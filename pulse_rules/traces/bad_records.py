@@ -26,7 +26,7 @@ _EXPECTED = {
     "status": "ok, error, rolled_back or running",
     "seq": "a whole number",
     "time": 'RFC 3339 with an offset, as in "2026-04-10T12:00:00Z", or a number since the epoch, '
-    "between the years 1970 and 2255",
+    + limits.TIME_RANGE,
     "duration_ms": "a number, 0 or more",
     "calls": "a list of text",
     "consumed": _TOKENS,

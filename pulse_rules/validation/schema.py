@@ -79,7 +79,7 @@ def readable_shape() -> Schema:
     shape = _types_only(bundled(MANIFEST_SCHEMA).contents)
     shape["else"].pop("required")
     shape["$defs"]["substrates"].pop("required")
-    shape["required"].remove("pulse_protocol_version")
+    shape["required"] = [key for key in shape["required"] if key != "pulse_protocol_version"]
     return Schema(shape)
 
 

@@ -1,5 +1,6 @@
 """A real server process, and a client that speaks JSON-RPC to it line by line."""
 
+import http.client
 import json
 import os
 import re
@@ -8,6 +9,7 @@ import subprocess
 import sys
 from contextlib import closing, contextmanager
 from itertools import count
+from urllib.parse import urlsplit
 
 from ..builders import ROOT, hear_ctrl_c
 
@@ -141,3 +143,11 @@ def over_http(db, *flags, environment=None):
             yield next(filter(None, urls))[1], process
         finally:
             process.kill()
+
+
+def post(url, body, headers):
+    usual = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
+    with closing(http.client.HTTPConnection(urlsplit(url).netloc)) as connection:
+        connection.request("POST", "/mcp", body, usual | headers)
+        response = connection.getresponse()
+        return response.status, response.read()

@@ -1,8 +1,10 @@
 """A file of format version 1 opens whole. Never change this layout or these rows."""
 
+import gzip
 import json
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 from ..builders import loop
 from .support import OUTCOME, contents, sql
@@ -57,3 +59,21 @@ def test_version_1_opens_whole_and_is_what_a_new_file_has(launch, tmp_path):
     assert contents(db) == rows
     assert [each["data"] for each in server.receive("acme.other")] == [OUTCOME]
     assert columns(launch().start().db) == columns(db)
+
+
+def test_the_file_that_a_release_wrote_opens_whole(launch, tmp_path):
+    """Commit ca965c7 wrote it. Never make it again."""
+    released = Path(__file__).with_name("format-1.sqlite.gz")
+    (db := tmp_path / "old.db").write_bytes(gzip.decompress(released.read_bytes()))
+    rows, server = contents(db), launch(db=db).start()
+    assert [len(rows[table]) for table in ("manifests", "connections", "signals")] == [4, 1, 4]
+    for loop_id, version, _, _, _, manifest, _, _, _, report in rows["manifests"]:
+        stored = server.call("get_manifest", loop_id=loop_id, version=version)
+        assert stored == {"manifest": json.loads(manifest), "conformance": json.loads(report)}
+    assert server.call("query_facts", sql="FROM loop")["count"] == 4
+    assert server.call("query_facts", sql="FROM mailbox WHERE is_delivered")["count"] == 1
+    taker = loop("a:retrieve > a", "z >", name="acme.other", closure="a a")
+    report = server.call("validate_manifest", manifest=taker)["conformance"]
+    assert "unreachable-phase" not in report["counts"], "a stored loop sends to `z`"
+    assert contents(db) == rows
+    assert [each["ce_id"] for each in server.receive("acme.other")] == ["s1", "s2", "s3"]

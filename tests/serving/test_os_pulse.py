@@ -111,7 +111,7 @@ def its_file(tmp_path):
 
 
 def layout(db):
-    objects = sql(db, "SELECT type, name FROM sqlite_master WHERE name != 'pulse_rules_format'")
+    objects = sql(db, "SELECT type, name FROM sqlite_master WHERE name NOT GLOB 'pulse_rules_*'")
     return {name: sql(db, f"PRAGMA {kind}_info({name})") for kind, name in objects}
 
 

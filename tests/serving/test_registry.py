@@ -209,7 +209,6 @@ def test_a_damaged_row_spoils_no_other(server, damage):
 @pytest.mark.parametrize(
     ("tool", "arguments", "cause"),
     [
-        ("get_manifests", {}, "did you mean `get_manifest`"),
         ("get_manifest", {}, "has no `loop_id`"),
         ("get_manifest", {"loop_id": None}, "must be text"),
         ("get_manifest", {"loopId": "acme.main"}, "rename it to `loop_id`"),
@@ -238,3 +237,23 @@ def test_the_flags_of_check_apply(launch, folder):
     assert "custom" in {
         finding["test"] for finding in server.register(loop(owner="x"))["conformance"]["findings"]
     }
+
+
+def test_a_manifest_with_errors_does_not_replace_one_that_had_none(server):
+    broken, worse = loop("a:retrieve > a", "b > a"), loop("a:retrieve > a", "b > a", "c > a")
+    server.register(loop())
+    refusal = server.refused("register_manifest", manifest=broken)
+    assert "does not replace acme.main@1.0.0, which had none" in refusal["error"]
+    assert ("force" in refusal["help"], refusal["conformance"]["overall"]) == (True, "fail")
+    assert not server.register({**broken, "version": "1.0.1"})["replaced"]
+    assert server.call("register_manifest", manifest=broken, force=True)["replaced"]
+    assert [server.register(each)["replaced"] for each in (worse, loop())] == [True, True]
+
+
+def test_what_os_pulse_stored_is_judged_before_it_is_replaced(server):
+    broken = loop("a:retrieve > a", "b > a")
+    server.register(loop())
+    sql(server.db, "UPDATE manifests SET conformance_status = 'fail', conformance_report = '{}'")
+    assert "had none" in server.refused("register_manifest", manifest=broken)["error"]
+    sql(server.db, "UPDATE manifests SET manifest_json = '{'")
+    assert server.register(broken)["replaced"]

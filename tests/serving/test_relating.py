@@ -59,7 +59,7 @@ def test_a_projection_is_the_one_that_project_gives(server):
     assert [each["step"] for each in reply["obligations"]] == [o.step for o in expected.obligations]
     assert reply["conformance"]["overall"] == "pass"
 
-    server.register(without(GRAPHONOMOUS, "connections"))
+    server.call("register_manifest", manifest=without(GRAPHONOMOUS, "connections"), force=True)
     after = server.call("project_choreography", choreography=REFERENCE)["conformance"]
     assert statuses(after)["T20"] == "fail"
 

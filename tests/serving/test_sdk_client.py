@@ -39,7 +39,7 @@ def test_every_tool_and_resource(transport, mode, tmp_path, private_cache):
 
 async def drive_tools(client):
     uncalled = {tool.name for tool in (await client.list_tools()).tools}
-    assert len(uncalled) == 15
+    assert len(uncalled) == 17
 
     async def call(name, **arguments):
         uncalled.discard(name)
@@ -77,7 +77,9 @@ async def drive_tools(client):
 
     await call("emit_signal", **outcome(id="s1", time=LONG_AGO))
     assert (await call("audit_trace"))["violations_stored"] == 1
-    [signal] = (await call("receive_signal", loop_id="acme.main"))["signals"]
+    [signal] = (await call("receive_signal", loop_id="acme.main", acknowledge=True))["signals"]
+    done = await call("acknowledge_signals", loop_id="acme.main", ce_ids=[signal["ce_id"]])
+    assert (done["acknowledged"], (await call("list_tokens"))["count"]) == (1, 8)
     assert signal["data"]["witness"]["token_id"] == "s1"
     assert (await call("query_facts", sql="SELECT count(*) AS n FROM loop"))["rows"] == [{"n": 2}]
 
@@ -101,6 +103,7 @@ async def drive_resources(client):
     assert (await read("pulse://signals/recent"))["signals"][-1]["ce_id"] == "s1"
     assert (await read("pulse://tokens"))["tokens"]["OutcomeSignal"]["ttl_ms"] == 3_600_000
     assert len((await read(f"pulse://conformance/{GRAPHONOMOUS}"))["results"]) == 23
+    assert "phases" in (await read("pulse://schemas/manifest"))["properties"]
     derived = await read(f"pulse://session-types/{GRAPHONOMOUS}")
     assert derived["session_type"].startswith("retrieve_ctx · route_topology")
     assert not unread

@@ -1,4 +1,3 @@
-import http.client
 import json
 import os
 import signal
@@ -6,15 +5,13 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from urllib.parse import urlsplit
 
 import pytest
 
 import pulse_rules
 
 from ..builders import ROOT, loop
-from .support import HELLO, RUNAWAY, SERVE, contents, outcome, over_http, sql, unpack
+from .support import HELLO, RUNAWAY, SERVE, contents, outcome, over_http, post, sql, unpack
 
 TOKEN = "s3cret"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
@@ -45,6 +42,9 @@ def test_a_script_is_answered_whole_with_nothing_but_protocol(tmp_path, through)
             cwd=tmp_path,
         )
     answers = list(map(json.loads, result.stdout.splitlines()))
+    [garbled] = (each for each in answers if each["id"] is None)
+    answers.remove(garbled)
+    assert garbled["error"]["code"] == -32700
     assert sorted(each["id"] for each in answers) == list(range(600))
     assert not any(each["result"].get("isError") for each in answers)
     assert (result.returncode, os.listdir(tmp_path)) == (0, ["script"])
@@ -159,14 +159,6 @@ def sites(tmp_path_factory, private_cache):
     db, guard = tmp_path_factory.mktemp("http") / "pulse.db", {"PULSE_RULES_BEARER_TOKEN": TOKEN}
     with over_http(db) as (plain, _), over_http(db, environment=guard) as (guarded, _):
         yield {"db": db, "plain": plain, "guarded": guarded}
-
-
-def post(url, body, headers):
-    usual = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
-    with closing(http.client.HTTPConnection(urlsplit(url).netloc)) as connection:
-        connection.request("POST", "/mcp", body, usual | headers)
-        response = connection.getresponse()
-        return response.status, response.read()
 
 
 @pytest.mark.parametrize(
