@@ -1,27 +1,27 @@
 """The public names, gathered from where they are defined."""
 
-from .audit_results import AuditedLoop, AuditReport, Deviation, EventCounts, OpenItem, TraceCounts
-from .auditing.audit import audit
-from .automaton import Automaton
-from .checking.check import check
-from .checking.derive import DerivedLoop, derive, derive_regex, has_progress, reachable_set
-from .checking.project import project
-from .comparing.compat import compat, compat_against
-from .compat_results import Change, ComparedLoop, CompatReport, Dependant
+from .commands.audit.command import audit
+from .commands.check import check
+from .commands.compat.command import compat, compat_against
+from .commands.database.load import load
+from .commands.derive import DerivedLoop, derive, derive_regex, has_progress, reachable_set
+from .commands.project import project
+from .commands.query.ask import query, why
+from .commands.query.connect import connect
+from .commands.query.rule_tests import run_rule_tests
 from .errors import InputError, ManifestError, PulseRulesError, UsageError
 from .packs.file_pack import FilePack
 from .packs.files import PackFile, Record
-from .packs.pack import Conclusion, Glimpse
+from .packs.interface import Conclusion, Glimpse
+from .packs.pulse.tokens.payloads import extension_faults, is_additive_extension
+from .packs.pulse.tokens.registry import Token, load_token_registry
 from .packs.sheet import FactSheet
-from .projection_results import Conversation, Obligation, Projection
-from .query_results import CaseResult, Explanation, Loaded, RuleTestReport, UnfiredRule
-from .querying.ask import query, why
-from .querying.connect import connect
-from .querying.load import load
-from .querying.rule_tests import run_rule_tests
 from .reporting.formats import render
 from .reporting.json_report import report_as_json
-from .results import (
+from .results.audit import AuditedLoop, AuditReport, Deviation, EventCounts, OpenItem, TraceCounts
+from .results.automaton import Automaton
+from .results.compat import Change, ComparedLoop, CompatReport, Dependant
+from .results.findings import (
     BaselineUse,
     DerivationStep,
     Finding,
@@ -33,8 +33,8 @@ from .results import (
     SuppressedCount,
     Suppression,
 )
-from .tokens.payloads import extension_faults, is_additive_extension
-from .tokens.registry import Token, load_token_registry
+from .results.projection import Conversation, Obligation, Projection
+from .results.query import CaseResult, Explanation, Loaded, RuleTestReport, UnfiredRule
 
 __all__ = [
     "AuditReport",

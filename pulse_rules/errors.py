@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from .results import Finding, Location, Related
+from .results.findings import Finding, Location, Related
 
 InputRule = Literal[
     "unreadable-file",

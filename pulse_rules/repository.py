@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .errors import InputError, UsageError
-from .results import Location
+from .results.findings import Location
 
 _GIT = ".git"
 

@@ -8,7 +8,7 @@ from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
-from pulse_rules.checking.rulebook import Rulebook, check_finding, finding_annotation, parse_all
+from pulse_rules.analysis.rulebook import Rulebook, check_finding, finding_annotation, parse_all
 from pulse_rules.datalog.errors import DatalogError, Position
 from pulse_rules.datalog.model import Model
 from pulse_rules.datalog.printing import show_literal

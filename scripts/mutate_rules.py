@@ -22,8 +22,8 @@ from unittest.mock import patch
 import pytest
 from _pytest.runner import runtestprotocol
 
-from pulse_rules.checking import rulebook as rulebooks
-from pulse_rules.datalog.evaluate import DuckDBModel
+from pulse_rules.analysis import rulebook as rulebooks
+from pulse_rules.datalog.backends.duckdb import DuckDBModel
 from pulse_rules.datalog.model import Limits
 
 from .mutants import Mutant, Probe, mutants_of, with_mutant
@@ -100,7 +100,7 @@ def _run_and_watch(item: pytest.Item, nextitem: pytest.Item | None) -> tuple[boo
     with (
         patch.object(DuckDBModel, "size", noting),
         patch.object(DuckDBModel, "close"),
-        patch("pulse_rules.auditing.workspace.closing", nullcontext),
+        patch("pulse_rules.packs.pulse.traces.workspace.closing", nullcontext),
     ):
         return all(each.passed for each in runtestprotocol(item, nextitem=nextitem)), outputs
 

@@ -9,13 +9,13 @@ from typing import Any
 import yaml
 
 import pulse_rules
-from tests.audit.test_cases import TYPICAL as AUDITS
 from tests.builders import ROOT, loop
-from tests.choreography.test_cases import TYPICAL as CHOREOGRAPHIES
-from tests.choreography.test_with_other_commands import ANSWERER, GUARDED, asker
-from tests.compat.test_cases import TYPICAL as COMPARISONS
 from tests.packs.test_cases import BY_PACK
-from tests.rules.test_cases import TYPICAL as CHECKS
+from tests.rules.choreography.test_cases import TYPICAL as CHOREOGRAPHIES
+from tests.rules.choreography.test_with_other_commands import ANSWERER, GUARDED, asker
+from tests.rules.compat.test_cases import TYPICAL as COMPARISONS
+from tests.rules.loop.test_cases import TYPICAL as CHECKS
+from tests.rules.trace.test_cases import TYPICAL as AUDITS
 
 NOTICE = """\
 # Written by `python -m scripts.write_reference`, from the test cases.

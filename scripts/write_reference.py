@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from pulse_rules.querying.catalogue import EXAMPLES, open_catalogue
-from pulse_rules.querying.cookbook import recipes
+from pulse_rules.commands.query.catalogue import EXAMPLES, open_catalogue
+from pulse_rules.commands.query.cookbook import recipes
 from pulse_rules.reporting.catalogue_text import signature
 
 from .rule_examples import BY_PACK, examples_text, pack_examples_text

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from pulse_rules.checking.rulebook import load_rulebook
+from pulse_rules.analysis.rulebook import load_rulebook
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"

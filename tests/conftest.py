@@ -4,16 +4,16 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from pulse_rules.checking import subjects
+from pulse_rules.analysis import subjects
 from pulse_rules.cli import main
 
 from .builders import git
 
 pytest.register_assert_rewrite(
-    "tests.audit.case",
-    "tests.choreography.case",
-    "tests.compat.case",
-    "tests.rules.case",
+    "tests.rules.trace.case",
+    "tests.rules.choreography.case",
+    "tests.rules.compat.case",
+    "tests.rules.loop.case",
     "tests.packs.case",
 )
 

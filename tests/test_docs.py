@@ -9,9 +9,9 @@ import shutil
 import pytest
 
 import pulse_rules
-from pulse_rules.checking.rulebook import load_rulebook, titles_of_tests
+from pulse_rules.analysis.rulebook import load_rulebook, titles_of_tests
 from pulse_rules.cli.entry import commands
-from pulse_rules.serving.interface import INTERFACE
+from pulse_rules.server.interface import INTERFACE
 from scripts import run_manual
 
 from .builders import ROOT, SHARED, needs_shared

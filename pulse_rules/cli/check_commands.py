@@ -73,7 +73,7 @@ def _check(
     note_inputs: Callable[[Iterable[str | None]], object],
 ) -> Exit:
     """`note_inputs` hears of each file or folder that matters, as soon as it is known."""
-    from ..checking.check import check
+    from ..commands.check import check
 
     options = dict(given)
     config = config_path(options)
@@ -129,7 +129,7 @@ def audit_command(traces: tuple[str, ...], max_findings: int | None, **options: 
     \b
     Example: pulse-rules audit logs/ --manifests loops/ --as-of 2026-05-01T00:00:00Z
     """
-    from ..auditing.audit import audit
+    from ..commands.audit.command import audit
     from .progress import progress_bar
 
     shared.require_input(traces, options, "TRACE...")
@@ -170,8 +170,8 @@ def compat_command(sides: tuple[str, ...], against: str | None, **options: Any) 
     Example: pulse-rules compat acme.returns@1.9.0 acme.returns@1.10.0 --manifests loops/
     Example: pulse-rules compat --against origin/main loops/ --baseline approved.json
     """
-    from ..checking.selection import GATES
-    from ..comparing.compat import compat, compat_against
+    from ..analysis.selection import GATES
+    from ..commands.compat.command import compat, compat_against
 
     if against is None and len(sides) != 2:
         raise click.UsageError("give OLD and NEW, or --against GIT_REF and some paths")

@@ -20,7 +20,7 @@ def packs(_context: click.Context, _parameter: click.Parameter, start: str) -> l
 
 
 def recipes(_context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
-    from ..querying import cookbook
+    from ..commands.query import cookbook
 
     return _starting(start, (recipe.name for recipe in cookbook.recipes()))
 
@@ -28,8 +28,8 @@ def recipes(_context: click.Context, _parameter: click.Parameter, start: str) ->
 def rules_or_relations(
     context: click.Context, _parameter: click.Parameter, start: str
 ) -> list[str]:
-    from ..checking.natural import public_names
-    from ..checking.rulebook import load_rulebook
+    from ..analysis.public_views import public_names
+    from ..analysis.rulebook import load_rulebook
     from ..packs.registry import DEFAULT_PACK, pack_names
 
     if (pack := context.params.get("pack") or DEFAULT_PACK) not in pack_names():

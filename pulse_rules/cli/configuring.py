@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..policy.discovery import find_config
+from ..analysis.policy.discovery import find_config
 
 if TYPE_CHECKING:
-    from ..policy.config import Config
+    from ..analysis.policy.config import Config
 
 
 def take_config(options: dict[str, Any]) -> Config:
@@ -30,7 +30,7 @@ def config_path(options: Mapping[str, Any]) -> str | None:
 
 def read_chosen(path: str | None, options: dict[str, Any]) -> Config:
     """A command with no `--pack` is PULSE's. Only a file that the user named is trusted."""
-    from ..policy.config import read_config
+    from ..analysis.policy.config import read_config
 
     del options["no_config"]
     is_named = options.pop("config") is not None

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..reporting.formats import Format, rendered
 from ..reporting.terminal import Palette
-from ..results import Report
+from ..results.findings import Report
 from ..writing import refuse_to_overwrite, whole_file
 from .output import Exit, palette, write_bytes
 

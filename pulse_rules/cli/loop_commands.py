@@ -28,8 +28,8 @@ def derive_command(loop: str, form: str, **options: Any) -> Exit:
     \b
     Example: pulse-rules derive loops/triage.pulse.json --format mermaid
     """
-    from ..checking.derive import derive
-    from ..checking.terms import is_ok
+    from ..analysis.options import is_ok
+    from ..commands.derive import derive
     from ..reporting.graphs import GRAPH_FORMATS
 
     try:
@@ -65,8 +65,8 @@ def project_command(choreography: str, participant: str | None, form: str, **opt
     \b
     Example: pulse-rules project loops/checkout.choreography.json --participant acme.seller
     """
-    from ..checking.project import project, projection_of
-    from ..checking.terms import is_ok
+    from ..analysis.options import is_ok
+    from ..commands.project import project, projection_of
     from ..reporting.projections import PROJECTION_FORMATS
 
     try:

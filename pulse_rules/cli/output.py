@@ -9,7 +9,7 @@ import click
 
 from ..errors import InputError, SqlError
 from ..reporting.terminal import Palette, visible
-from ..results import Finding
+from ..results.findings import Finding
 
 _MOST_UNREAD_SHOWN = 10
 _SHOWN_WITH_SOURCE = ("invalid-rule", "invalid-config", "invalid-baseline")
@@ -43,7 +43,7 @@ def show(findings: Iterable[Finding]) -> None:
 
 def show_unread(errors: Sequence[InputError]) -> None:
     if errors:
-        from ..checking.findings import input_findings
+        from ..analysis.findings import input_findings
 
         show(input_findings(errors, _MOST_UNREAD_SHOWN))
 

@@ -8,8 +8,8 @@ from sqlite3 import complete_statement
 
 import click
 
+from ..commands.query.console import Console, Table
 from ..errors import PulseRulesError, UsageError
-from ..querying.console import Console, Table
 from ..reading.documents import STANDARD_INPUT, open_source
 from ..reading.source import as_text
 from ..reporting.terminal import visible

@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
+from ..commands.query.request import Gaps, Request
 from ..errors import UsageError
-from ..querying.request import Gaps, Request
 from ..reporting.tables import Rows, csv_lines, json_lines, table_lines
 from ..reporting.terminal import visible
 from . import options as shared
@@ -42,7 +42,7 @@ def _show_gaps(gaps: Gaps) -> None:
 
 def _warn(problem: str, paths: Sequence[str]) -> None:
     if paths:
-        from ..checking.wording import listing
+        from ..analysis.wording import listing
 
         click.echo(f"warning: {problem}: {visible(listing(list(dict.fromkeys(paths))))}", err=True)
 
@@ -79,7 +79,7 @@ def sql_command(
     Example: pulse-rules sql "select loop_id, token from connection" loops/
     Example: pulse-rules sql --recipe token-traffic --db facts.duckdb
     """
-    from ..querying.console import Console
+    from ..commands.query.console import Console
 
     script, paths = _script(words, file, recipe)
     with ExitStack() as cleanup:
@@ -102,7 +102,7 @@ def _script(
     if file is not None and recipe is not None:
         raise click.UsageError("give --file or --recipe, not both")
     if recipe is not None:
-        from ..querying.cookbook import recipe_named
+        from ..commands.query.cookbook import recipe_named
 
         return recipe_named(recipe).query, words
     if file is None and words:
@@ -151,7 +151,7 @@ def load_command(paths: tuple[str, ...], **options: Any) -> Exit:
     \b
     Example: pulse-rules load loops/ logs/ --db facts.duckdb
     """
-    from ..querying.load import load
+    from ..commands.database.load import load
     from ..reporting.query_text import loaded_lines
 
     with_config(options)
@@ -176,12 +176,12 @@ def query_command(goal: str, paths: tuple[str, ...], form: str, **options: Any) 
     \b
     Example: pulse-rules query 'phase(Loop, Phase, "act"), !timeout(Loop, Phase, _)' loops/
     """
-    from ..querying.goals import answers
-    from ..querying.inquiry import open_inquiry
+    from ..commands.query.goals import answers
+    from ..commands.query.session import open_session
 
-    with open_inquiry(_request(paths, options)) as (inquiry, gaps):
+    with open_session(_request(paths, options)) as (session, gaps):
         _show_gaps(gaps)
-        columns, rows = answers(inquiry, goal)
+        columns, rows = answers(session, goal)
     _print_rows(form, *((columns, rows) if columns else (["holds"], [[bool(rows)]])))
     return Exit.BAD_INPUT if gaps.errors else Exit.OK
 
@@ -219,14 +219,14 @@ def why_not_command(**arguments: Any) -> Exit:
 
 
 def _explain(expected: bool, fact: str, paths: tuple[str, ...], form: str, **options: Any) -> Exit:
-    from ..querying.explanations import explain
-    from ..querying.inquiry import open_inquiry
+    from ..commands.query.explanations import explain
+    from ..commands.query.session import open_session
     from ..reporting.derivation_text import explanation_lines
     from ..reporting.json_report import dumps, explanation_as_json
 
-    with open_inquiry(_request(paths, options)) as (inquiry, gaps):
+    with open_session(_request(paths, options)) as (session, gaps):
         _show_gaps(gaps)
-        explanation = explain(inquiry, fact)
+        explanation = explain(session, fact)
     if form == "json":
         write_bytes(dumps(explanation_as_json(explanation)))
     else:

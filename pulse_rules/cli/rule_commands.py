@@ -29,7 +29,7 @@ def test_command(paths: tuple[str, ...], form: str, **options: Any) -> Exit:
     \b
     Example: pulse-rules test house-rules/
     """
-    from ..querying.rule_tests import run_rule_tests
+    from ..commands.query.rule_tests import run_rule_tests
     from ..reporting.json_report import dumps, rule_tests_as_json
     from ..reporting.query_text import rule_test_lines
 
@@ -58,7 +58,7 @@ def rules_command(name: str | None, form: str, **options: Any) -> Exit:
     \b
     Example: pulse-rules rules linear-token-lost
     """
-    from ..querying.catalogue import open_catalogue
+    from ..commands.query.catalogue import open_catalogue
     from ..reporting.catalogue_text import rule_as_json, rule_index, rule_lines
     from ..reporting.json_report import dumps
 
@@ -85,7 +85,7 @@ def relations_command(name: str | None, everything: bool, form: str, **options: 
     \b
     Example: pulse-rules relations connection
     """
-    from ..querying.catalogue import open_catalogue
+    from ..commands.query.catalogue import open_catalogue
     from ..reporting.catalogue_text import relation_as_json, relation_index, relation_lines
     from ..reporting.json_report import dumps
 

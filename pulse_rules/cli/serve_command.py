@@ -67,9 +67,9 @@ def serve_command(
     Example: pulse-rules serve --db ~/.os-pulse/manifests.db
     """
     _require_sdk()
-    from ..serving.http import Address
-    from ..serving.serve import IN_MEMORY, serve
-    from ..serving.settings import Settings
+    from ..server.http import Address
+    from ..server.serve import IN_MEMORY, serve
+    from ..server.settings import Settings
 
     log_level = options.pop("log_level")
     for name in ("tokens", "rules", "choreographies"):

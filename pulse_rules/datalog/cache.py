@@ -43,7 +43,7 @@ def cached(
 
 def _key(inputs: Mapping[str, Path]) -> str:
     engine = Path(__file__).parent
-    own = [*sorted(engine.glob("*.py")), engine / "grammar.lark"]
+    own = [*sorted(engine.rglob("*.py")), engine / "grammar.lark"]
     digest = sha256(sys.version.encode())
     for name, path in (*inputs.items(), *((path.name, path) for path in own)):
         content = path.read_bytes()

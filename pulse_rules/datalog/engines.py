@@ -1,5 +1,6 @@
 """Chooses an evaluator by name."""
 
+from collections.abc import Set
 from typing import Literal
 
 from .model import Inputs, Limits, Model, Prepared
@@ -14,14 +15,15 @@ def evaluate(
     engine: Engine = "duckdb",
     limits: Limits | None = None,
     prepared: Prepared | None = None,
+    withheld: Set[str] = frozenset(),
 ) -> Model:
     """A model of the program. Nothing is computed until one of its relations is read."""
     if engine == "duckdb":
-        from .evaluate import DuckDBModel
+        from .backends.duckdb import DuckDBModel
 
-        return DuckDBModel(program, inputs, limits, prepared)
+        return DuckDBModel(program, inputs, limits, prepared, withheld)
     if engine == "pydatalog":
-        from .pydatalog import PyDatalogModel
+        from .backends.pydatalog import PyDatalogModel
 
-        return PyDatalogModel(program, inputs, limits, prepared)
+        return PyDatalogModel(program, inputs, limits, prepared, withheld)
     raise ValueError(f"unknown engine {engine!r}; choose 'duckdb' or 'pydatalog'")

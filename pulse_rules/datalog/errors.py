@@ -7,6 +7,7 @@ ErrorKind = Literal[
     "syntax",
     "declaration",
     "unknown-name",
+    "scope",
     "arity",
     "unsafe",
     "type",

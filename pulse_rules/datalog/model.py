@@ -1,7 +1,7 @@
 """The facts that a program derives from its inputs, each relation computed on first use."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from threading import Lock
@@ -48,7 +48,13 @@ class Model(ABC):
         inputs: Inputs,
         limits: Limits | None = None,
         prepared: Prepared | None = None,
+        withheld: Set[str] = frozenset(),
     ) -> None:
+        """An input that is left out has no facts. To read a `withheld` one is an error."""
+        for name in inputs:
+            if name not in program.relations or not program.relations[name].is_input:
+                raise LookupError(f"`{name}` is given facts, but is not declared as an .input")
+        self._withheld = set(withheld)
         self.program = program
         largest = max(map(len, inputs.values()), default=0)
         self.store = prepared.store if prepared else Store(program, connect(largest))
@@ -58,11 +64,11 @@ class Model(ABC):
         self._sizes = {
             name: len(inputs.get(name, ()))
             for name, relation in program.relations.items()
-            if relation.is_input and name not in self._prepared
+            if relation.is_input and name not in self._prepared and name not in withheld
         }
         # One lock a stratum or input. Strata read only earlier ones, so no two threads deadlock.
-        self._locks = {name: Lock() for name in (*self._sizes, *self._prepared)}
-        self._supplied = {*self._prepared, *(name for name, size in self._sizes.items() if size)}
+        self._locks = {name: Lock() for name in (*self._sizes, *self._prepared, *withheld)}
+        self._supplied = {*self._prepared, *withheld, *(n for n, s in self._sizes.items() if s)}
         self.extend(program)
 
     def extend(self, program: Program) -> None:
@@ -74,7 +80,8 @@ class Model(ABC):
                 self._locks.update(dict.fromkeys(stratum.relations, Lock()))
 
     def supply(self, relation: str, rows: Rows) -> None:
-        """Give an input its facts late. No rule that reads it may have run yet."""
+        """Give a withheld input its facts."""
+        self._withheld.discard(relation)
         self._inputs = {**self._inputs, relation: rows}
         self._sizes[relation] = len(rows)
         self._supplied.add(relation)
@@ -127,6 +134,7 @@ class Model(ABC):
 
     def rows(self, relation: str, limit: int | None = None) -> list[Row]:
         """A relation's facts, sorted."""
+        self._require_exported(relation)
         if not self.size(relation):
             return []
         if not self.program.relations[relation].columns:
@@ -136,12 +144,59 @@ class Model(ABC):
 
     def index(self, relation: str) -> dict[Row, list[int]]:
         """The whole numbers in a relation's first column, grouped by the rest of the row."""
+        self._require_exported(relation)
         if not self.size(relation):
             return {}
         first, *rest = self.store.columns(self.program.relations[relation])
         outputs = ", ".join([f"list({first})", *rest])
         query = f"SELECT {outputs} FROM {self.table(relation)} GROUP BY ALL"
         return {tuple(key): members for members, *key in self.store.run(query, [relation])}
+
+    def groups(
+        self, relation: str, columns: Sequence[int], least_of: int = 0, limit: int | None = None
+    ) -> list[tuple[Any, ...]]:
+        """Each combination of these columns' values, its count, and its least of another column.
+
+        The largest groups come first.
+        """
+        self._require_exported(relation)
+        if not self.size(relation):
+            return []
+        keys = "".join(f"#{column + 1}, " for column in columns)
+        totals = f'count(*) AS "#size", min(#{least_of + 1}) AS "#least"'
+        query = f"SELECT {keys}{totals} FROM {self.table(relation)} GROUP BY ALL"
+        ordering = 'ORDER BY "#size" DESC, "#least"' + f" LIMIT {limit}" * bool(limit)
+        return self.store.run(f"FROM ({query}) {ordering}", [relation])
+
+    def pages(
+        self, relation: str, order: Sequence[int], limit: int | None, page_size: int
+    ) -> Iterator[list[Row]]:
+        """A relation's first facts, a page at a time. Read one relation's before another's."""
+        if not (size := min(self.size(relation), limit or self.size(relation))):
+            return
+        names = list(self.store.columns(self.program.relations[relation]))
+        ordering = ", ".join(names[column] for column in order)
+        first = f"SELECT * FROM {self.table(relation)} ORDER BY {ordering} LIMIT {size}"
+        numbered = f'SELECT row_number() OVER (ORDER BY {ordering}) AS "#", * FROM ({first})'
+        self.store.create("#page", numbered)
+        for start in range(0, size, page_size):
+            page = f'FROM "#page" WHERE "#" > {start} AND "#" <= {start + page_size} ORDER BY 1'
+            yield [row[1:] for row in self.store.fetch(page, ())]
+
+    def subset(self, relation: str, rows: Rows) -> str:
+        """The name of a new relation with the same columns, which holds just these rows."""
+        copy = self.program.relations[relation]._replace(name=f"{relation}@subset", is_input=True)
+        self._withheld.add(copy.name)
+        self._supplied.add(copy.name)
+        self._locks[copy.name] = Lock()
+        self.extend(self.program._replace(relations={**self.program.relations, copy.name: copy}))
+        self.supply(copy.name, rows)
+        return copy.name
+
+    def write_parquet(self, relation: str, outputs: str, order: str, file: str) -> None:
+        """`outputs` and `order` are SQL over the relation's columns."""
+        rows = f"SELECT {outputs} FROM (SELECT DISTINCT * FROM {self.table(relation)})"
+        self.store.run(f"COPY ({rows} ORDER BY {order}) TO $1 (FORMAT parquet)", (), [file])
 
     def can_fire(self, rule: Rule, stratum: Stratum) -> bool:
         """Whether all that a rule needs from earlier strata has facts. Stops at the first lack."""
@@ -153,7 +208,15 @@ class Model(ABC):
         needed.sort(key=lambda relation: relation not in self._sizes)
         return self._possible.issuperset(needed) and all(map(self.size, needed))
 
+    def _require_exported(self, relation: str) -> None:
+        """A name with `@` was made by the caller itself."""
+        exported = self.program.exported
+        if exported is not None and relation not in exported and "@" not in relation:
+            raise LookupError(f"`{relation}` is read from Python, but no file exports it")
+
     def _compute(self, relation: str) -> None:
+        if relation in self._withheld:
+            raise LookupError(f"`{relation}` is read, but its facts were not lowered")
         if relation in self._prepared:
             query = self._prepared[relation]
             size = self.store.create(relation, query) if query else self.store.adopt(relation)

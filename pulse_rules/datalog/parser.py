@@ -5,14 +5,14 @@ import math
 from functools import cache
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 from lark.exceptions import VisitError
 from lark.visitors import Transformer_NonRecursive, v_args
 
 from .builtins import FUNCTIONS, INT_RANGE
-from .errors import DatalogError, Position
+from .errors import DatalogError, Position, unknown_name
 from .syntax import (
     Aggregate,
     Annotation,
@@ -21,6 +21,7 @@ from .syntax import (
     Column,
     Condition,
     Constant,
+    Export,
     Literal,
     Negation,
     Relation,
@@ -34,6 +35,7 @@ from .syntax import (
 # Later stages walk terms recursively.
 _MAX_TERM_DEPTH = 64
 
+_GUARD_MARK = "speed"
 _TERMINAL_NAMES = {
     "NAME": "a lower-case name",
     "VARIABLE": "a capitalised variable",
@@ -51,6 +53,10 @@ _HINTS = {
     "&": "for `and`, write a comma",
     "\\~": "for `not`, write `!`",
 }
+
+
+class _Guard(NamedTuple):
+    literal: Literal
 
 
 def parse(text: str, path: str) -> list[Statement]:
@@ -80,9 +86,11 @@ def _parser() -> Lark:
 def _syntax_error(error: UnexpectedInput, text: str, path: str) -> DatalogError:
     if isinstance(error, UnexpectedToken):
         found = _TERMINAL_NAMES["$END"] if error.token.type == "$END" else f"`{error.token}`"
+        # A speed guard is seldom what is missing.
+        wanted = set(error.accepts or error.expected)
         expected = sorted(
             _TERMINAL_NAMES.get(name) or f"`{_parser().get_terminal(name).pattern.value}`"
-            for name in error.accepts or error.expected
+            for name in (wanted - {"AT"} if "BANG" in wanted else wanted)
         )
         message = f"expected {' or '.join(expected)}, found {found}"
         if expected == ["`(`"] and error.token == "-":
@@ -132,14 +140,28 @@ class _Builder(Transformer_NonRecursive[Token, Any]):
             raise DatalogError("limit", position, message)
         return call
 
-    def start(self, *statements: Statement) -> list[Statement]:
-        return list(statements)
+    def start(self, *parts: Statement | list[Export]) -> list[Statement]:
+        return [each for part in parts for each in (part if isinstance(part, list) else [part])]
 
     def goal(self, body: tuple[Literal, ...], *_end: Token) -> tuple[Literal, ...]:
         return body
 
     def type_declaration(self, name: Token, base: Token) -> TypeDeclaration:
         return TypeDeclaration(str(name), str(base), self._at(name))
+
+    def alias(self, name: Token, base: Token) -> TypeDeclaration:
+        return self.type_declaration(name, base)._replace(is_alias=True)
+
+    def export(self, *names: Token) -> list[Export]:
+        return [Export(str(name), False, self._at(name)) for name in names]
+
+    def open(self, *names: Token) -> list[Export]:
+        return [each._replace(is_open=True) for each in self.export(*names)]
+
+    def guard(self, mark: Token, literal: Literal) -> _Guard:
+        if mark != _GUARD_MARK:
+            raise unknown_name("mark", str(mark), [_GUARD_MARK], self._at(mark))
+        return _Guard(literal)
 
     def input(
         self, name: Token, columns: tuple[Column, ...], key: tuple[Token, ...] | None
@@ -153,7 +175,7 @@ class _Builder(Transformer_NonRecursive[Token, Any]):
     def _sequence(self, *items: object) -> tuple[object, ...]:
         return items
 
-    columns = key = annotations = body = _sequence
+    columns = key = annotations = body = guarded_body = _sequence
 
     def column(self, name: Token, type_name: Token) -> Column:
         return Column(str(name), str(type_name))
@@ -162,11 +184,13 @@ class _Builder(Transformer_NonRecursive[Token, Any]):
         self,
         annotations: tuple[Annotation, ...],
         head: Atom,
-        body: tuple[Literal, ...] | None,
+        body: tuple[Literal | _Guard, ...] | None,
         end: Token,
     ) -> Rule:
         text = self._text[self._offsets[head.position] : end.end_pos]
-        return Rule(head, body or (), annotations, text)
+        whole = tuple(each.literal if isinstance(each, _Guard) else each for each in body or ())
+        plain = tuple(each for each in body or () if not isinstance(each, _Guard))
+        return Rule(head, whole, annotations, text, plain if len(plain) < len(whole) else None)
 
     def annotation(self, name: Token, *settings: Token | tuple[str, str]) -> Annotation:
         variables = tuple(str(each) for each in settings if isinstance(each, Token))

@@ -1,6 +1,6 @@
 """A checked program: safe, well typed and stratified."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from .builtins import FUNCTIONS, SQL_TYPES
@@ -8,7 +8,7 @@ from .errors import DatalogError, unknown_name
 from .inference import infer_relations, variable_types
 from .safety import make_safe
 from .strata import Stratum, stratify
-from .syntax import Atom, Relation, Rule, Statement, TypeDeclaration
+from .syntax import Atom, Column, Relation, Rule, Statement, TypeDeclaration
 
 
 class Program(NamedTuple):
@@ -19,6 +19,23 @@ class Program(NamedTuple):
     """In evaluation order."""
     stratum_of: Mapping[str, Stratum]
     """For derived relations only."""
+    exported: frozenset[str] | None = None
+    """What its files let others read. None if it was not linked from files."""
+    aliases: frozenset[str] = frozenset()
+
+    def with_strata(self, strata: Sequence[Stratum]) -> "Program":
+        stratum_of = {name: stratum for stratum in strata for name in stratum.relations}
+        return self._replace(
+            strata=[*self.strata, *strata], stratum_of={**self.stratum_of, **stratum_of}
+        )
+
+    def cone(self, relations: Iterable[str]) -> set[str]:
+        """These, and all that they read, however indirectly."""
+        reached = set(relations)
+        for stratum in reversed(self.strata):
+            if not reached.isdisjoint(stratum.relations):
+                reached |= stratum.reads
+        return reached
 
     def rules_for(self, relation: str) -> list[Rule]:
         return self.stratum_of[relation].rules_for(relation)
@@ -42,15 +59,25 @@ def _positive_reads(rule: Rule) -> Iterator[str]:
 _EMPTY = Program({}, {name: name for name in SQL_TYPES}, (), {})
 
 
-def analyse(statements: Iterable[Statement], base: Program = _EMPTY) -> Program:
+def analyse(
+    statements: Iterable[Statement],
+    base: Program = _EMPTY,
+    more_rules: Callable[[Mapping[str, Relation]], Iterable[Rule]] | None = None,
+) -> Program:
     """Check a program, raising DatalogError at its first fault.
 
     The statements may read the relations of `base`, but must not name one in a head or declaration.
+    `more_rules` adds to declared relations, given the columns of all.
     """
     statements = list(statements)
-    bases = _type_names((each for each in statements if isinstance(each, TypeDeclaration)), base)
+    types = [each for each in statements if isinstance(each, TypeDeclaration)]
+    bases, aliases = _type_names(types, base), base.aliases | {t.name for t in types if t.is_alias}
     declared = _declarations((each for each in statements if isinstance(each, Relation)), bases)
+    declared = {name: _unaliased(each, aliases, bases) for name, each in declared.items()}
     rules = [make_safe(each) for each in statements if isinstance(each, Rule)]
+    if more_rules:
+        inferred = infer_relations(rules, {**base.relations, **declared}, bases)
+        rules += map(make_safe, more_rules(inferred))
     derived = [name for name, relation in declared.items() if not relation.is_input]
     strata = stratify(list(dict.fromkeys([*derived, *(r.head.relation for r in rules)])), rules)
     relations = infer_relations(rules, {**base.relations, **declared}, bases)
@@ -63,13 +90,21 @@ def analyse(statements: Iterable[Statement], base: Program = _EMPTY) -> Program:
             message = f"`{rule.head.relation}` is an input, so no rule may add to it"
             raise DatalogError("declaration", rule.position, message)
         variable_types(rule, relations, bases)
-    stratum_of = {name: stratum for stratum in strata for name in stratum.relations}
-    return Program(relations, bases, [*base.strata, *strata], {**base.stratum_of, **stratum_of})
+    return base._replace(relations=relations, bases=bases, aliases=aliases).with_strata(strata)
+
+
+def _unaliased(relation: Relation, aliases: Set[str], bases: Mapping[str, str]) -> Relation:
+    """An alias mixes freely with its base, and is never inferred, so rules need not know of it."""
+    columns = (
+        Column(each.name, bases[each.type], each.type) if each.type in aliases else each
+        for each in relation.columns
+    )
+    return relation._replace(columns=tuple(columns))
 
 
 def _type_names(declarations: Iterable[TypeDeclaration], earlier: Program) -> dict[str, str]:
     bases = dict(earlier.bases)
-    for name, base, position in declarations:
+    for name, base, position, _ in declarations:
         if name in bases:
             raise DatalogError("declaration", position, f"the type `{name}` already exists")
         if base not in SQL_TYPES:

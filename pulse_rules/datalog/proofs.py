@@ -18,6 +18,7 @@ from typing import Literal, NamedTuple
 
 from . import sql
 from .builtins import instantiate
+from .guards import unguarded
 from .model import Model
 from .plan import Scan, plan_body
 from .program import Program
@@ -220,8 +221,8 @@ def trail_relations(program: Program) -> Set[str]:
 
 
 def written_atoms(rule: Rule) -> list[Atom]:
-    """A rule's positive atoms, in the order of its text."""
-    atoms = (literal for literal in rule.body if isinstance(literal, Atom))
+    """A rule's positive atoms, in the order of its text. A speed guard is no part of a proof."""
+    atoms = (literal for literal in unguarded(rule).body if isinstance(literal, Atom))
     return sorted(atoms, key=lambda atom: atom.position)
 
 

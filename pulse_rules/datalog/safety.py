@@ -34,7 +34,9 @@ def make_safe(rule: Rule) -> Rule:
     for annotation in rule.annotations:
         place = f"@{annotation.name}"
         _require_bound(set(annotation.variables), bound_by(ordered), annotation.position, place)
-    return rule._replace(head=rule.head._replace(terms=tuple(terms)), body=ordered)
+    if (plain := rule.unguarded) is not None:
+        plain = make_safe(rule._replace(body=plain, unguarded=None)).body
+    return rule._replace(head=rule.head._replace(terms=tuple(terms)), body=ordered, unguarded=plain)
 
 
 def schedule(body: Sequence[Literal], first: Sequence[Literal] = ()) -> tuple[Literal, ...]:

@@ -21,7 +21,7 @@ def quote(name: str) -> str:
 
 def column_types(relation: Relation, bases: Mapping[str, str]) -> dict[str, str]:
     """Each quoted column name, with its SQL type."""
-    columns = {quote(name): SQL_TYPES[bases[type_name]] for name, type_name in relation.columns}
+    columns = {quote(each.name): SQL_TYPES[bases[each.type]] for each in relation.columns}
     return columns or {quote(_PLACEHOLDER): "BOOLEAN"}
 
 

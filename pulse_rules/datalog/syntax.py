@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar, cast
 
 from .errors import Position
 
@@ -115,6 +115,8 @@ class Rule(NamedTuple):
     body: tuple[Literal, ...]
     annotations: tuple[Annotation, ...] = ()
     text: str = ""
+    unguarded: tuple[Literal, ...] | None = None
+    """The body less its speed guards, if it has any."""
 
     @property
     def position(self) -> Position:
@@ -127,6 +129,8 @@ class Rule(NamedTuple):
 class Column(NamedTuple):
     name: str
     type: str
+    alias: str = ""
+    """The `.alias` that it was declared with. That says what it holds, and `type` is its base."""
 
 
 class Relation(NamedTuple):
@@ -153,9 +157,17 @@ class TypeDeclaration(NamedTuple):
     name: str
     base: str
     position: Position
+    is_alias: bool = False
 
 
-Statement: TypeAlias = Rule | Relation | TypeDeclaration
+class Export(NamedTuple):
+    name: str
+    is_open: bool
+    position: Position
+
+
+Statement: TypeAlias = Rule | Relation | TypeDeclaration | Export
+_Statement = TypeVar("_Statement", bound=Statement)
 
 
 def variables_of(terms: Iterable[Term]) -> Iterator[Variable]:
@@ -195,6 +207,26 @@ def with_atoms(literal: Literal, change: Callable[[Atom], Atom]) -> Literal:
         case Aggregate():
             return literal._replace(body=tuple(with_atoms(each, change) for each in literal.body))
     return literal
+
+
+def with_relations_renamed(statement: _Statement, names: Mapping[str, str]) -> _Statement:
+    """A relation that is not among the names keeps its own."""
+
+    def rename(atom: Atom) -> Atom:
+        return atom._replace(relation=names.get(atom.relation, atom.relation))
+
+    def renamed(body: Iterable[Literal]) -> tuple[Literal, ...]:
+        return tuple(with_atoms(literal, rename) for literal in body)
+
+    changed: Statement = statement
+    if isinstance(changed, Relation):
+        changed = changed._replace(name=names.get(changed.name, changed.name))
+    elif isinstance(changed, Rule) and names:
+        plain = changed.unguarded and renamed(changed.unguarded)
+        changed = changed._replace(
+            head=rename(changed.head), body=renamed(changed.body), unguarded=plain
+        )
+    return cast(_Statement, changed)
 
 
 def atoms_of(body: Iterable[Literal]) -> Iterator[tuple[Atom, Literal]]:

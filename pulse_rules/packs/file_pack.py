@@ -7,19 +7,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from typing import Any
 
+from ..analysis.evidence import Evidence
 from ..errors import InputError, UsageError
-from ..lowering.evidence import Evidence
-from ..lowering.values import version_rank
+from ..reading.container import DamagedError
 from ..reading.discovery import Found, Search
 from ..reading.documents import unreadable
 from ..reading.inputs import Input, flatten
 from ..reading.rule_files import is_test_file
-from ..results import Finding, Location
-from ..traces.container import DamagedError
-from ..traces.scratch import Scratch
-from ..traces.streams import Stream
+from ..reading.scratch import Scratch
+from ..reading.streams import Stream
+from ..results.findings import Finding, Location
 from .files import PackFile
-from .pack import Given, Pack
+from .interface import Given, Pack
+from .pulse.lowering.values import version_rank
 from .registry import misplaced
 from .sheet import FactSheet, Written
 

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 from ..errors import InputError
 from ..reading import limits
+from ..reading.container import TOO_LONG, DamagedError
 from ..reading.documents import unreadable
+from ..reading.json_lines import JsonLines
 from ..reading.json_reader import JsonDocument, read_json
+from ..reading.json_values import spans_lines
 from ..reading.source import Key, Origin, Source, Span
-from ..results import Location
-from ..traces.container import TOO_LONG, DamagedError
-from ..traces.json_lines import JsonLines
-from ..traces.json_values import spans_lines
-from ..traces.streams import Stream, start_of_text
+from ..reading.streams import Stream, start_of_text
+from ..results.findings import Location
 from .registry import glimpse_of
 
 _ONE_A_LINE = "write one JSON object a line, as `jq -c '.[]'` does for a list"

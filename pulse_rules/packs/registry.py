@@ -8,18 +8,18 @@ from pkgutil import resolve_name
 
 from ..datalog.errors import nearest_or_all
 from ..errors import InputError, UsageError
-from ..results import Location
-from .pack import Glimpse, Pack
+from ..results.findings import Location
+from .interface import Glimpse, Pack
 
 DEFAULT_PACK = "pulse"
 
 _GROUP = "pulse_rules.packs"
 # These are not entry points, so that using one scans no installed package.
 _BUILT_IN = {
-    DEFAULT_PACK: f"{__package__}.pulse:Pulse",
-    "dialogica": f"{__package__}.dialogica:Dialogica",
-    "mnemoverse": f"{__package__}.mnemoverse:Mnemoverse",
-    "brunch": f"{__package__}.brunch:Brunch",
+    DEFAULT_PACK: f"{__package__}.pulse.pack:Pulse",
+    "dialogica": f"{__package__}.dialogica.pack:Dialogica",
+    "mnemoverse": f"{__package__}.mnemoverse.pack:Mnemoverse",
+    "brunch": f"{__package__}.brunch.pack:Brunch",
 }
 _KEY_OR_BRACKET = re.compile(r'"((?:[^"\\\n]++|\\.)*+)"?(\s*+:)?|([{}])')
 
@@ -55,7 +55,7 @@ def _load(name: str, reference: str) -> Pack:
 
 
 def glimpse_of(path: str, head: bytes) -> Glimpse:
-    from ..traces.streams import start_of_text
+    from ..reading.streams import start_of_text
 
     text = start_of_text(head).decode(errors="replace")
     return Glimpse(path, text, frozenset(_first_keys(text)))

@@ -8,17 +8,17 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from ..analysis.evidence import Evidence
+from ..analysis.facts import Facts, pack
 from ..datalog.packed import PackedRows
 from ..datalog.syntax import Row, Value
 from ..json_text import encode
-from ..lowering.documents import Entry
-from ..lowering.evidence import Evidence
-from ..lowering.facts import Facts, pack
 from ..reading.source import Document, Key, Origin, Source, as_text, locate, unnest
-from ..results import Location
+from ..results.findings import Location
 from ..validation.faults import Fault
 from ..validation.schema import read_schema
 from .files import PackFile, Record
+from .pulse.lowering.documents import Entry
 
 schema_at = cache(read_schema)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from ..repository import Repository, resolved
-from ..results import Location
+from ..results.findings import Location
 from .documents import JSON_SUFFIXES, YAML_SUFFIXES
 from .source import Source
 

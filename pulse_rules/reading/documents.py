@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from ..errors import InputError
 from ..repository import Repository
-from ..results import Location
+from ..results.findings import Location
 from . import limits
 from .json_reader import JsonDocument, read_json
 from .parsed import Parsed

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..results import Location
+from ..results.findings import Location
 
 
 class Limit(NamedTuple):

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from ..errors import InputError, UsageError
 from ..repository import Repository
-from ..results import Location
+from ..results.findings import Location
 from . import limits
 from .discovery import Found, is_dropping, is_ours, is_pattern, is_searched, may_hold_documents
 from .source import Source

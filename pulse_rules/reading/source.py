@@ -15,7 +15,7 @@ from zlib import crc32
 
 from ..errors import InputError, InputRule
 from ..repository import Repository
-from ..results import Excerpt, Location, Related
+from ..results.findings import Excerpt, Location, Related
 
 Key: TypeAlias = str | int
 Span: TypeAlias = tuple[int, int]

@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Any
 
-from ..results import Location
+from ..results.findings import Location
 from . import limits
 from .parsed import Parsed
 from .source import Document, Key, Source, pointer_to

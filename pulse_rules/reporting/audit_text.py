@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
 
-from ..audit_results import AuditedLoop, AuditReport, TraceCounts
-from ..checking.wording import listing
-from ..results import Finding, full_name
+from ..analysis.wording import listing
+from ..results.audit import AuditedLoop, AuditReport, TraceCounts
+from ..results.findings import Finding, full_name
 from .finding_text import SEVERITY_COLOURS, finding_lines
 from .phrases import cut_notes, status_lines, suppression_lines, totals_by_severity
 from .terminal import Palette, counted, verdict_word, visible, width

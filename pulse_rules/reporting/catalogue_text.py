@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from textwrap import wrap
 from typing import Any
 
-from ..packs.pack import Pack
-from ..querying.catalogue import Clause, RelationEntry, RuleEntry
+from ..commands.query.catalogue import Clause, RelationEntry, RuleEntry
+from ..packs.interface import Pack
 from .terminal import Palette, visible, visible_source
 
 _WIDTH = 100

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 
-from ..results import Report, Subject
+from ..results.findings import Report, Subject
 from .finding_text import finding_lines
 from .phrases import (
     STATUS_COLOURS,

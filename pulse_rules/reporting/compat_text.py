@@ -4,8 +4,8 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ..compat_results import Change, ComparedLoop, CompatReport
-from ..results import full_name
+from ..results.compat import Change, ComparedLoop, CompatReport
+from ..results.findings import full_name
 from .finding_text import finding_lines
 from .phrases import (
     STATUS_COLOURS,

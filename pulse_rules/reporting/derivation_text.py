@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from ..query_results import Explanation
-from ..results import DerivationStep, Premise
+from ..results.findings import DerivationStep, Premise
+from ..results.query import Explanation
 from .terminal import Palette, visible
 
 _FAILING = ("missing", "present", "false")

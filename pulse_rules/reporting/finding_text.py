@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from ..results import Finding, Location
+from ..results.findings import Finding, Location
 from .derivation_text import derivation_lines
 from .terminal import Palette, visible, visible_source, width
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import Literal, get_args
 
-from ..audit_results import AuditReport
-from ..compat_results import CompatReport
 from ..errors import UsageError
-from ..results import Report
+from ..results.audit import AuditReport
+from ..results.compat import CompatReport
+from ..results.findings import Report
 from .terminal import Palette
 
 Format = Literal["text", "json", "sarif", "junit", "github", "html"]

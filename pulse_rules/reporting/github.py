@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from ..compat_results import CompatReport
-from ..results import Finding, Report
+from ..results.compat import CompatReport
+from ..results.findings import Finding, Report
 from .finding_text import notes_on
 from .paths import portable
 from .phrases import side_notes

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from ..checking.derive import DerivedLoop
+from ..commands.derive import DerivedLoop
 from .json_report import REPORT_VERSION, dumps
 from .phrases import session_type_text
 from .terminal import visible

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ..results import Finding, Report
+from ..results.findings import Finding, Report
 
 
 def by_subject(report: Report, findings: Iterable[Finding]) -> dict[int | None, list[Finding]]:

@@ -8,10 +8,10 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from ..audit_results import AuditReport
-from ..compat_results import CompatReport
-from ..illustration import Illustration
-from ..results import Report
+from ..results.audit import AuditReport
+from ..results.compat import CompatReport
+from ..results.findings import Report
+from ..results.illustration import Illustration
 from .audit_text import audit_summary
 from .compat_text import compat_summary
 from .drawing import LINE_HEIGHT

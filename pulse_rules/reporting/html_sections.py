@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..audit_results import AuditedLoop
-from ..compat_results import ComparedLoop
-from ..illustration import Illustration, Link
-from ..results import Finding, Report, Subject
+from ..results.audit import AuditedLoop
+from ..results.compat import ComparedLoop
+from ..results.findings import Finding, Report, Subject
+from ..results.illustration import Illustration, Link
 from .audit_text import trace_phrases
 from .compat_text import change_phrase, verdict_lines
 from .drawing import Drawing

@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from ..audit_results import AuditedLoop, AuditReport, Deviation, OpenItem, TraceCounts
-from ..compat_results import ComparedLoop, Dependant
 from ..json_text import encode_indented
-from ..query_results import Explanation, RuleTestReport
-from ..results import DerivationStep, Finding, Location, Premise, Report, Subject
+from ..results.audit import AuditedLoop, AuditReport, Deviation, OpenItem, TraceCounts
+from ..results.compat import ComparedLoop, Dependant
+from ..results.findings import DerivationStep, Finding, Location, Premise, Report, Subject
+from ..results.query import Explanation, RuleTestReport
 
 REPORT_VERSION = 1
 

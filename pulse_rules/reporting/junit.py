@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from ..compat_results import ComparedLoop
-from ..results import Finding, Report, Subject
+from ..results.compat import ComparedLoop
+from ..results.findings import Finding, Report, Subject
 from .compat_text import verdict_lines
 from .finding_text import finding_lines
 from .grouping import by_subject

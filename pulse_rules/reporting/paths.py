@@ -2,7 +2,7 @@
 
 import os
 
-from ..results import Report
+from ..results.findings import Report
 
 
 def portable(path: str, report: Report) -> str:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import TypeAlias
 
-from ..automaton import Automaton
-from ..illustration import Traffic
-from ..results import Finding
+from ..results.automaton import Automaton
+from ..results.findings import Finding
+from ..results.illustration import Traffic
 from .drawing import Arrow, Box, Drawing, label, room_for, weight_of
 from .finding_text import run_of
 from .layout import Edge

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from string import digits
 
-from ..automaton import Automaton
-from ..results import Report, Subject, full_name
+from ..results.automaton import Automaton
+from ..results.findings import Report, Subject, full_name
 from .finding_text import SEVERITY_COLOURS
 from .terminal import Palette, counted, visible
 

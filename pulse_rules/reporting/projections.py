@@ -4,9 +4,9 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from ..checking.project import UNKNOWN_PHASE
-from ..projection_results import Conversation, Obligation, Projection
-from ..results import full_name
+from ..commands.project import UNKNOWN_PHASE
+from ..results.findings import full_name
+from ..results.projection import Conversation, Obligation, Projection
 from .graphs import mermaid_text
 from .json_report import REPORT_VERSION, dumps
 from .terminal import visible

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..query_results import Loaded, RuleTestReport
+from ..results.query import Loaded, RuleTestReport
 from .terminal import Palette, counted, verdict_word, visible
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 from urllib.parse import quote
 
-from ..results import Finding, Location, Report
+from ..results.findings import Finding, Location, Report
 from .finding_text import notes_on, run_of
 from .json_report import dumps, report_as_json
 from .paths import portable

@@ -1,7 +1,7 @@
 """Draws a choreography: a lane for each participant, and a row for each step."""
 
-from ..illustration import Message, Script
-from ..results import Finding
+from ..results.findings import Finding
+from ..results.illustration import Message, Script
 from .drawing import LINE_HEIGHT, Arrow, Box, Drawing, label, room_for
 from .layout import Route, arrow_head
 

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..auditing.options import rfc3339
-from ..illustration import Timeline
+from ..packs.pulse.traces.clock import rfc3339
+from ..results.illustration import Timeline
 from .terminal import counted
 
 _WIDTH, _HEIGHT, _LEFT, _TOP = 960, 150, 64, 10

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from ..illustration import Link
+from ..results.illustration import Link
 from .drawing import Arrow, Box, Drawing, label, room_for, weight_of
 from .layout import Edge, Style
 from .terminal import counted

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from ..errors import UsageError
-from ..traces.scratch import Scratch
+from ..reading.scratch import Scratch
 from .database import Connection, stored_schema, table_names
 from .stored import File
 

@@ -10,7 +10,7 @@ import duckdb
 
 from ..datalog.sql import quote
 from ..errors import UsageError
-from ..traces.signatures import SQLITE_MAGIC, is_duckdb
+from ..reading.file_kinds import SQLITE_MAGIC, is_duckdb
 
 FORMAT_VERSION = 1
 

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from ..errors import InputError
 from ..reading.discovery import Found
 from ..reading.source import Source
-from ..results import Location
+from ..results.findings import Location
 
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from ..traces.scratch import Scratch
-    from ..traces.sources import TraceFile
+    from ..packs.pulse.traces.sources import TraceFile
+    from ..reading.scratch import Scratch
 
 
 class File(NamedTuple):
@@ -83,7 +83,7 @@ def read_stored(db: str | os.PathLike[str] | None, scratch: Scratch | None = Non
 
 def as_input(files: Iterable[File], db: str | os.PathLike[str]) -> Stored:
     """A stored file is known by its place, so that the file itself can stand in for it."""
-    from ..traces.sources import TraceFile
+    from ..packs.pulse.traces.sources import TraceFile
 
     folder = folder_of(db)
     texts: dict[str, list[Found]] = {"document": [], "rules": []}

@@ -4,7 +4,7 @@ from itertools import count
 
 import pytest
 
-from pulse_rules.checking import rulebook
+from pulse_rules.analysis import rulebook
 from pulse_rules.datalog.cache import cached
 from pulse_rules.datalog.flattening import Flattener
 from pulse_rules.packs.registry import pack_names

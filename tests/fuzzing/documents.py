@@ -8,9 +8,9 @@ from pathlib import Path
 from pulse_rules.reading.documents import read_single
 from pulse_rules.reporting.formats import FORMATS
 
-from ..audit.case import cloudevent, event, token, trace
 from ..builders import LINEAR, ROOT
-from ..reports.samples import HOSTILE
+from ..reporting.samples import HOSTILE
+from ..rules.trace.case import cloudevent, event, token, trace
 
 MANIFESTS, EXAMPLES = ROOT / "manifests", ROOT / "examples"
 ODD_VALUES = [

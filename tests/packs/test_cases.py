@@ -3,7 +3,7 @@ import json
 import pytest
 
 import pulse_rules
-from pulse_rules.checking.rulebook import load_rulebook, titles_of_tests
+from pulse_rules.analysis.rulebook import load_rulebook, titles_of_tests
 
 from ..builders import SHARED, needs_shared
 from . import boundary_cases, brunch_cases, dialogica_cases, mnemoverse_cases

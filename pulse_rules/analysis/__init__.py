@@ -1,0 +1,1 @@
+"""The pipeline that every command and pack shares. It names no pack and no test."""

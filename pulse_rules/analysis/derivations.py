@@ -1,0 +1,80 @@
+"""Spells a proof out as numbered steps. A flat list stays printable however deep the proof is."""
+
+from collections.abc import Iterator, Mapping
+
+from ..datalog.printing import show_literal
+from ..datalog.proofs import Fact, Proofs, Step, written_atoms
+from ..datalog.syntax import Aggregate, Atom, Literal, Negation, Rule, Value
+from ..results.findings import DerivationStep, Location, Premise
+from .own_rules import as_written
+from .public_views import is_presentation
+from .views import View
+
+
+class Derivation:
+    """Numbers each derived fact when it is first met as a premise, from `first_number` on."""
+
+    def __init__(self, proofs: Proofs, view: View, first_number: int = 1) -> None:
+        self._proofs, self._view, self._first_number = proofs, view, first_number
+        self._facts: list[Fact] = []
+        self._numbers: dict[Fact, int] = {}
+
+    def number(self, fact: Fact) -> int:
+        if fact not in self._numbers:
+            self._numbers[fact] = self._first_number + len(self._facts)
+            self._facts.append(fact)
+        return self._numbers[fact]
+
+    def steps(self) -> Iterator[DerivationStep]:
+        """Those of the facts that are numbered so far, and of all that they rest on."""
+        for fact in self._facts:
+            step = self._proofs.steps[fact]
+            head = show_literal(as_written(step.rule).head, self._view.values(step))
+            yield step_of(self._numbers[fact], head, step.rule, self.premises(step))
+
+    def premises(self, step: Step) -> tuple[Premise, ...]:
+        values = self._view.values(step)
+        written = sorted(as_written(step.rule).body, key=lambda literal: literal.position)
+        return tuple(self.premise(literal, step, values) for literal in written)
+
+    def premise(self, literal: Literal, step: Step, values: Mapping[str, Value]) -> Premise:
+        text = show_literal(literal, values)
+        if not isinstance(literal, Atom):
+            return side_condition(literal, text)
+        return self.cite(text, step.premise(literal))
+
+    def cite(self, text: str, fact: Fact) -> Premise:
+        fact = self.underlying(fact)
+        if fact in self._proofs.steps:
+            return Premise("derived", text, step=self.number(fact))
+        return Premise("stored", text, location=self._view.locate(fact))
+
+    def underlying(self, fact: Fact) -> Fact:
+        """The fact that a natural one respells."""
+        while is_presentation(fact.relation) and (step := self._proofs.steps.get(fact)):
+            fact = step.premise(written_atoms(step.rule)[0])
+        return fact
+
+
+def derivation_of(goal: Fact, proofs: Proofs, view: View) -> tuple[DerivationStep, ...]:
+    derivation = Derivation(proofs, view)
+    derivation.number(goal)
+    return tuple(derivation.steps())
+
+
+def side_condition(literal: Literal, text: str) -> Premise:
+    """A literal that holds, and is not an atom."""
+    if isinstance(literal, Negation):
+        return Premise("absent", text)
+    return Premise("aggregate" if isinstance(literal, Aggregate) else "condition", text)
+
+
+def step_of(number: int, fact: str, rule: Rule, premises: tuple[Premise, ...]) -> DerivationStep:
+    # A rule that we generate has no text.
+    body = ", ".join(show_literal(literal, {}) for literal in rule.body)
+    text = " ".join(rule.text.split()) or f"{show_literal(rule.head, {})} :- {body}."
+    return DerivationStep(number, fact, text, place_of(rule), premises)
+
+
+def place_of(rule: Rule) -> Location:
+    return Location(rule.position.path, None, rule.position.line, rule.position.column)

@@ -1,0 +1,156 @@
+"""Builds findings. The message, the place and the run of each are all read off its proof."""
+
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+
+from ..datalog.model import Model
+from ..datalog.proofs import Fact, Proofs, written_atoms
+from ..errors import InputError
+from ..results.findings import Finding, Location, Related
+from .derivations import derivation_of
+from .evidence import Evidence
+from .own_rules import own_kinds
+from .rulebook import SUBJECT_TYPE, FindingKind, Rulebook, trail_variable
+from .views import View, ViewOf, number_of
+from .wording import fingerprint, word
+
+
+def build_findings(
+    facts: Sequence[Fact],
+    rulebook: Rulebook,
+    model: Model,
+    corpus: Evidence,
+    explain: bool = False,
+    view_of: ViewOf | None = None,
+) -> list[Finding]:
+    """Prove these facts of finding relations in one batch, and word each."""
+    proofs = Proofs(model, facts, "all" if explain else "spine")
+    view = view_of(proofs.premises()) if view_of else View(model.program, corpus)
+    return list(map(_Builder(rulebook, view, proofs, explain).build, facts))
+
+
+def fingerprint_of(fact: Fact, rulebook: Rulebook, view: View) -> str:
+    """It needs no proof, so a baseline can be matched against any number of findings."""
+    columns = rulebook.program.relations[fact.relation].columns
+    kind = rulebook.kind_of(fact.relation)
+    indexes = kind.identity or range(len(columns))
+    # A participant's finding goes on to name its choreography, whose steps the later columns are.
+    typed = zip(fact.row, columns, strict=True)
+    owner = [value for value, column in typed if column.type == SUBJECT_TYPE][-1]
+    lasting = (view.lasting(owner, columns[i], fact.row[i]) for i in indexes)
+    return fingerprint(kind.rule, *lasting)
+
+
+def own_findings(
+    document: int, rulebook: Rulebook, model: Model, corpus: Evidence
+) -> list[Finding]:
+    """What users' rules say of one document."""
+    relations = own_kinds(rulebook, model, "choreographies")
+    facts = [Fact(name, row) for name in relations for row in model.rows(name)]
+    return build_findings([f for f in facts if f.row[0] == document], rulebook, model, corpus)
+
+
+def graph_faults(
+    documents: Container[int], rulebook: Rulebook, model: Model, corpus: Evidence
+) -> list[Finding]:
+    """Why these manifests have no phase graph."""
+    facts = [
+        Fact(relation, row)
+        for relation, kind in rulebook.kinds.items()
+        if not kind.is_about_event
+        and (kind.test in ("T01", "T13") or relation == "unreadable_manifest")
+        for row in model.rows(relation)
+        if row[0] in documents
+    ]
+    return build_findings(facts, rulebook, model, corpus)
+
+
+def count_findings(
+    kinds: Mapping[str, FindingKind], model: Model, errors: Iterable[InputError]
+) -> Counter[str]:
+    counts = Counter[str](error.rule for error in errors)
+    for name, kind in kinds.items():
+        counts[kind.rule] += model.size(name)
+    return +counts
+
+
+def input_findings(errors: Iterable[InputError], limit: int | None) -> list[Finding]:
+    """The first of each rule."""
+    seen = Counter[str]()
+    findings = []
+    for error in errors:
+        seen[error.rule] += 1
+        if limit is None or seen[error.rule] <= limit:
+            findings.append(_input_finding(error))
+    return findings
+
+
+def _input_finding(error: InputError) -> Finding:
+    return Finding(
+        test="input",
+        rule=error.rule,
+        severity="error",
+        subject=None,
+        message=error.message,
+        help=error.help,
+        fingerprint=fingerprint(error.rule, error.location.path, error.message),
+        location=error.location,
+        related=error.related,
+    )
+
+
+class _Builder:
+    def __init__(self, rulebook: Rulebook, view: View, proofs: Proofs, explain: bool) -> None:
+        self._rulebook = rulebook
+        self._view = view
+        self._proofs = proofs
+        self._explain = explain
+
+    def build(self, fact: Fact) -> Finding:
+        step, kind = self._proofs.steps[fact], self._rulebook.kind_of(fact.relation)
+        values = self._view.values(step)
+        run = self._proofs.trail(fact)
+        if name := trail_variable(step.rule):
+            values[name], run = tuple(map(str, run)), []
+        message, help, run_note, witness = word(step.rule, values)
+        if run:
+            witness["run"] = run
+
+        anchor, label = self._proofs.anchor(fact)
+        location = self._view.locate(anchor) or self._view.locate_subject(fact.row[0])
+        related = dict.fromkeys(each for each in self._labelled(fact) if each.location != location)
+        derivation = derivation_of(fact, self._proofs, self._view) if self._explain else None
+        return Finding(
+            test=kind.test,
+            rule=kind.rule,
+            severity=kind.severity,
+            subject=self._view.subject(fact.row[0]).id,
+            message=message,
+            help=help,
+            fingerprint=fingerprint_of(fact, self._rulebook, self._view),
+            location=location,
+            witness=witness,
+            related=tuple(related),
+            derivation=derivation,
+            _label=label or "",
+            _run_note=run_note,
+            _document=number_of(fact.row[0]),
+            _run_places=tuple(self._run_places(fact)) if run else (),
+        )
+
+    def _run_places(self, fact: Fact) -> Iterator[Location | None]:
+        """In a comparison, a run may be of a manifest other than the subject."""
+        for step in reversed(list(self._proofs.trail_steps(fact))):
+            documents = (step.premise(step.rule.head).row[0], fact.row[0])
+            for phase in step.visited():
+                places = (self._view.locate_phase(each, phase) for each in documents)
+                yield next(filter(None, places), None)
+
+    def _labelled(self, fact: Fact) -> Iterator[Related]:
+        """The places of the labelled premises in a finding's own rule and along its run."""
+        for step in reversed(list(self._proofs.trail_steps(fact))):
+            for atom in written_atoms(step.rule):
+                if atom.label:
+                    anchor, _ = self._proofs.anchor(step.premise(atom))
+                    if location := self._view.locate(anchor):
+                        yield Related(atom.label, location)

@@ -1,0 +1,46 @@
+"""The terms on which `check`, `audit` and `compat` report."""
+
+import os
+from collections.abc import Iterable
+from typing import NamedTuple, TypeAlias
+
+from ..errors import UsageError
+from ..results.findings import Finding
+from .policy.baseline import Baseline
+from .policy.config import Config
+
+File: TypeAlias = str | os.PathLike[str] | None
+
+
+class ReportOptions(NamedTuple):
+    config: Config = Config()
+    baseline: Baseline | None = None
+    limit: int | None = None
+    """How many findings of each rule to build."""
+    explain: bool = False
+    strict: bool = False
+    illustrate: bool = False
+
+
+def terms_of(
+    config: Config,
+    baseline: File,
+    write_baseline: File,
+    max_findings: int,
+    explain: bool,
+    strict: bool | None,
+    illustrate: bool,
+) -> ReportOptions:
+    """Reads the baseline now, so that a faulty one costs no run."""
+    if max_findings < 0:
+        raise UsageError("max_findings cannot be negative; 0 means all")
+    path = write_baseline or baseline or config.baseline
+    if path == "-":
+        raise UsageError("a baseline must be a file")
+    accepted = Baseline(os.fspath(path), is_written=bool(write_baseline)) if path else None
+    strict = config.strict if strict is None else strict
+    return ReportOptions(config, accepted, max_findings or None, explain, strict, illustrate)
+
+
+def is_ok(findings: Iterable[Finding], strict: bool) -> bool:
+    return not any(strict or finding.severity == "error" for finding in findings)

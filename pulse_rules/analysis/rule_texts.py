@@ -1,0 +1,41 @@
+"""The `.dl` files as their authors wrote them, with the comments that the parser drops."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import takewhile
+from pathlib import Path
+
+from ..datalog.errors import Position
+from ..datalog.syntax import Rule
+from ..packs.interface import Pack
+from ..reading.source import Source
+
+
+class RuleTexts:
+    def __init__(self, pack: Pack, own: Sequence[Source]) -> None:
+        self._files, self._own = pack.rule_files(), {source.path: source for source in own}
+
+    def lines(self, path: str) -> list[str]:
+        text = self._own[path].text if path in self._own else contents(self._files[path])
+        return text.split("\n")
+
+    def reason_for(self, rules: Sequence[Rule]) -> str:
+        """The first comment above any of a finding's rules."""
+        return next(filter(None, (self.comment_above(start_of_rule(rule)) for rule in rules)), "")
+
+    def comment_above(self, position: Position) -> str:
+        """Declarations that stand together share the comment above the first."""
+        above = self.lines(position.path)[: position.line - 1]
+        while above and above[-1].startswith((".input", ".decl")):
+            above.pop()
+        comment = list(takewhile(lambda line: line.lstrip().startswith("%"), reversed(above)))
+        return " ".join(" ".join(line.strip().lstrip("%") for line in reversed(comment)).split())
+
+
+@cache
+def contents(file: Path) -> str:
+    return file.read_text("utf-8-sig")
+
+
+def start_of_rule(rule: Rule) -> Position:
+    return min([rule.position, *(annotation.position for annotation in rule.annotations)])

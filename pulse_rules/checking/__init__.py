@@ -1,1 +1,0 @@
-"""Runs the rules over lowered facts, and reads findings and verdicts off the result."""

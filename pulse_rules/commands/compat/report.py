@@ -1,0 +1,143 @@
+"""Reads a comparison's verdicts, changes and dependants out of the model."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ...analysis.findings import build_findings, count_findings, input_findings
+from ...analysis.options import ReportOptions
+from ...analysis.own_rules import own_kinds
+from ...analysis.rulebook import Rulebook
+from ...analysis.subjects import collect_subjects
+from ...analysis.suppression import Suppressor
+from ...analysis.wording import fingerprint
+from ...datalog.model import Model
+from ...datalog.proofs import Fact
+from ...packs.interface import reading_order
+from ...packs.pulse.lowering.corpus import Corpus
+from ...results.compat import Change, ComparedLoop, CompatReport, Dependant
+from ...results.findings import Finding, Subject
+from .sides import Sides
+
+_WARNINGS = ("incomparable_change", "earlier_version_unusable", "neighbour_unusable")
+_PER_SUBJECT = (
+    *("compat_verdict", "bump", "least_version", "bumped_enough"),
+    *("change", "linear_change", "token_change", "reshaped"),
+)
+
+
+def build_report(
+    sides: Sides, rulebook: Rulebook, model: Model, faults: Sequence[Finding], terms: ReportOptions
+) -> CompatReport:
+    """`faults` are the findings of the new manifests that have no graph."""
+    corpus, suppressor, explain = sides.corpus, Suppressor("compat", rulebook, terms), terms.explain
+    facets = [str(name) for name, _ in sorted(model.rows("facet"), key=lambda row: row[1])]
+    kinds = {n: kind for n, kind in rulebook.kinds.items() if kind.test in facets or n in _WARNINGS}
+    model.prepare([*kinds, *_PER_SUBJECT])
+    facts = [Fact(name, row) for name in kinds for row in model.rows(name, suppressor.rows_wanted)]
+    counts = count_findings(kinds, model, [*corpus.errors, *sides.old_errors])
+    counts.update(fault.rule for fault in faults)
+    later = set(sides.later)
+    for name, kind in own_kinds(rulebook, model, "comparisons", "choreographies").items():
+        rows = [row for row in model.rows(name) if row[0] in later]
+        counts[kind.rule] += len(rows)
+        facts += [Fact(name, row) for row in rows[: suppressor.rows_wanted]]
+    built = build_findings(facts, rulebook, model, corpus, explain)
+    breaks = (_exactly(each) if each.test in facets else each for each in built)
+    of_the_past = input_findings(sides.old_errors, terms.limit)
+    findings = [
+        *suppressor.sift_findings([*faults, *breaks], sides.path_now),
+        *suppressor.sift_errors(corpus.errors),
+        *(replace(each, severity="warning") for each in of_the_past),
+    ]
+    subjects = collect_subjects(model, corpus, statuses=suppressor.rule_on(model))
+    loops = _Loops(sides, model, subjects, facets, _dependants(rulebook, model, corpus, explain))
+    files = list(map(sides.path_now, [*sides.later, *sides.earlier]))
+    return CompatReport(
+        _paths_now=sides.paths_now,
+        passed_over=corpus.passed_over,
+        **suppressor.finish(findings, counts, list(loops), files, corpus, reading_order),
+    )
+
+
+def _exactly(finding: Finding) -> Finding:
+    """To approve one change of a field is not to approve another."""
+    change = json.dumps([finding.witness.get(side) for side in ("old", "new")], sort_keys=True)
+    return replace(finding, fingerprint=fingerprint(finding.fingerprint, change.replace(" ", "")))
+
+
+def _dependants(
+    rulebook: Rulebook, model: Model, corpus: Corpus, explain: bool
+) -> dict[int, list[Dependant]]:
+    """By the subject that breaks them, which is the second column of their findings."""
+    relations = [name for name, kind in rulebook.kinds.items() if kind.test == "dependants"]
+    facts = [Fact(name, row) for name in relations for row in model.rows(name)]
+    reasons: dict[Any, list[Finding]] = defaultdict(list)
+    findings = build_findings(facts, rulebook, model, corpus, explain)
+    for fact, finding in zip(facts, findings, strict=True):
+        reasons[fact.row[:2]].append(finding)
+    dependants = defaultdict(list)
+    for (number, subject), found in sorted(reasons.items()):
+        entry = corpus.entries[number]
+        ordered = tuple(sorted(found, key=reading_order))
+        dependants[subject].append(
+            Dependant(entry.kind, entry.id, entry.version, entry.path, ordered)
+        )
+    return dependants
+
+
+class _Loops:
+    def __init__(
+        self,
+        sides: Sides,
+        model: Model,
+        subjects: Mapping[int, Subject],
+        facets: Sequence[str],
+        dependants: Mapping[int, Sequence[Dependant]],
+    ) -> None:
+        self._sides, self._facets, self._dependants = sides, facets, dependants
+        self._subjects = subjects
+        self._rows: dict[tuple[str, Any], list[list[Any]]] = defaultdict(list)
+        for relation in _PER_SUBJECT:
+            for number, *rest in model.rows(relation):
+                self._rows[relation, number].append(rest)
+
+    def __iter__(self) -> Iterator[ComparedLoop]:
+        for number in dict.fromkeys([*self._sides.later, *self._sides.earlier]):
+            if self._rows["compat_verdict", number]:
+                yield self._loop(number)
+
+    def _loop(self, number: int) -> ComparedLoop:
+        subject, [[verdict]] = self._subjects[number], self._rows["compat_verdict", number]
+        earlier = number if verdict == "deleted" else self._sides.pairs.get(number)
+        old = None if earlier is None else self._subjects[earlier]
+        bump, least = (
+            next(iter(self._rows[relation, number]), None) for relation in ("bump", "least_version")
+        )
+        tests = {facet: subject.tests[facet] for facet in self._facets}
+        reasons = {facet: subject.reasons[facet] for facet in tests if facet in subject.reasons}
+        changes = [each for each in self._changes(number, old) if tests[each.facet] != "skipped"]
+        return ComparedLoop(
+            **{**vars(subject), "tests": tests, "reasons": reasons},
+            old_version=old.version if old else None,
+            old_path=old.path if old else None,
+            verdict=verdict,
+            bump=bump[0] if bump else None,
+            least_version=".".join(map(str, least)) if least else None,
+            bumped_enough=bool(self._rows["bumped_enough", number]) if least else None,
+            changes=tuple(sorted(changes, key=lambda change: self._facets.index(change.facet))),
+            breaks=tuple(self._dependants.get(number, ())),
+        )
+
+    def _changes(self, number: int, old: Subject | None) -> Iterator[Change]:
+        if old and self._rows["reshaped", number]:
+            types = old.session_type, self._subjects[number].session_type
+            yield Change("session", None, "session_type", *types)
+        for facet, phase, field, *values in self._rows["change", number]:
+            yield Change(facet, phase or None, field, *map(json.loads, values))
+        for deed, *tokens in self._rows["linear_change", number]:
+            yield Change("linearity", None, deed, *map(list, tokens))
+        for token, field, before, after in self._rows["token_change", number]:
+            yield Change("linearity", None, f"{token} {field}", before or None, after)

@@ -1,0 +1,1 @@
+"""`load`: what goes into the database file, and what stays there."""

@@ -1,0 +1,159 @@
+"""`load`: puts files in a database, with the relations that follow from them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence, Set
+from contextlib import ExitStack, suppress
+from typing import TYPE_CHECKING
+
+from ...analysis.findings import input_findings
+from ...analysis.own_rules import rule_errors
+from ...datalog.engines import Engine
+from ...datalog.sql import quote
+from ...errors import UsageError
+from ...reading.inputs import Input, flatten
+from ...reading.rule_files import Paths, each_path, read_rules
+from ...repository import require_writable_in_place
+from ...results.query import Loaded
+from ...storing.stored import File, as_input, folder_of
+from ..query.request import Gaps
+
+if TYPE_CHECKING:
+    from ...reading.scratch import Scratch
+    from ...storing.database import Connection
+
+_MOST_FINDINGS = 100
+
+
+@rule_errors()
+def load(
+    *sources: Input,
+    db: str | os.PathLike[str],
+    tokens: Input = (),
+    rules: Paths = (),
+    forget: Paths = (),
+    replace: bool = False,
+    engine: Engine = "duckdb",
+) -> Loaded:
+    """Add manifests, choreographies and traces to a DuckDB file, all at once or not at all.
+
+    Args:
+        sources: files, folders, globs, dicts or lists. With none, the tables are derived again.
+        db: the file. It is made if it does not exist.
+        rules: rules of your own. They are stored too, and apply wherever the database is used.
+        forget: stored files to take out, or folders of them. They need not exist any more.
+        replace: forget every file that was loaded before.
+
+    Raises:
+        UsageError: if there is nothing to load, or `db` is locked, newer or not ours.
+        InputError: if a rule cannot be used. Any other fault is in `Loaded.findings`.
+    """
+    # Imported late, because they need DuckDB and a plain `check` loads that while it waits.
+    from ...packs.pulse.gathering import gather
+    from ...reading.scratch import Scratch
+    from ...storing.contents import read_files
+    from ...storing.database import create_database, database_errors, open_database
+    from .incoming import IncomingFiles
+    from .stored_files import StoredFiles
+
+    path, is_refresh = os.fspath(db), not (sources or tokens or rules or replace)
+    for written in (path, f"{path}.wal"):
+        require_writable_in_place(written)
+    given, rule_paths = list(flatten([tokens, sources])), list(each_path(rules))
+    with ExitStack() as cleanup:
+        scratch = Scratch(cleanup)
+        incoming = IncomingFiles(folder_of(db), scratch)
+        incoming.add(gather(given, scratch, [path]), read_rules(rule_paths))
+        if incoming.errors and (replace or not (incoming.files or os.path.exists(path))):
+            raise incoming.errors[0]
+        if not (incoming.files or incoming.errors or is_refresh):
+            raise UsageError("nothing to load: found no manifest, choreography, trace or rule")
+        undo = cleanup.enter_context(ExitStack())
+        if not is_refresh and create_database(db):
+            undo.callback(_remove, path)
+        with open_database(db, to_write=True) as connection, database_errors(path):
+            before = read_files(connection, None if replace else scratch)
+            stored_files = StoredFiles(() if replace else before, folder_of(db))
+            for each in each_path(forget):
+                stored_files.forget(each)
+            kept = {file.path for file in stored_files.files}
+            stored_files.take(incoming.files)
+            gaps, after = Gaps(), stored_files.files
+            if is_refresh or [file.row for file in after] != [file.row for file in before]:
+                gaps = _store(connection, db, before, after, engine, scratch)
+            undo.pop_all()
+            sizes = [_size(connection, name) for name in ("loop", "choreography", "event")]
+    kept.update(file.path for file in after)
+    old = set() if is_refresh else {file.digest for file in before}
+    news = {file.path for file in after if file.digest not in old}
+    errors = [each for each in gaps.errors if _is_in(each.location.path, news)]
+    folders = [
+        each for each in (*given, *rule_paths) if isinstance(each, str) and os.path.isdir(each)
+    ]
+    return Loaded(
+        tuple(stored_files.added),
+        tuple(stored_files.replaced),
+        tuple(stored_files.unchanged),
+        tuple(file.path for file in before if file.path not in kept),
+        tuple(stored_files.gone_from(folders)),
+        incoming.passed_over,
+        tuple(input_findings([*incoming.errors, *errors], _MOST_FINDINGS)),
+        tuple(path for path in gaps.refused if _is_in(path, news)),
+        *sizes,
+    )
+
+
+def _store(
+    connection: Connection,
+    db: str | os.PathLike[str],
+    before: Sequence[File],
+    after: Sequence[File],
+    engine: Engine,
+    scratch: Scratch,
+) -> Gaps:
+    from ...packs.pulse.gathering import Gathered
+    from ...storing.contents import write_files
+    from ...storing.database import stored_schema, table_names
+    from ..query.request import Request
+    from ..query.session import Rules, inquire_of_pulse
+    from ..query.tables import Tables
+
+    stored, inputs = as_input(after, db), Gathered()
+    inputs.add_stored(stored)
+    rules = Rules.of(read_rules((), stored.rules))
+    session = inquire_of_pulse(inputs, Request(engine=engine), rules, scratch)
+    tables, made = Tables(session), f"{stored_schema(connection)}.made"
+
+    # Closing the connection takes back a transaction that was not committed.
+    connection.begin()
+    write_files(connection, before, after)
+    for (name,) in connection.execute(f"DELETE FROM {made} RETURNING name").fetchall():
+        connection.execute(f"DROP TABLE IF EXISTS {quote(name)}")
+    others = set(map(str.lower, table_names(connection)))
+    for name in tables.public:
+        if name in others:
+            raise UsageError(f"{os.fspath(db)} has a table `{name}` of your own; rename it first")
+        tables.copy(name, connection)
+    connection.execute(f"INSERT INTO {made} SELECT unnest($1)", [tables.public])
+    gaps = session.gaps()
+    connection.commit()
+    return gaps
+
+
+def _is_in(path: str, files: Set[str]) -> bool:
+    """A manifest in an os-pulse database is at FILE#LOOP."""
+    return path in files or path.rpartition("#")[0] in files
+
+
+def _size(connection: Connection, table: str) -> int:
+    from ...storing.database import table_names
+
+    if table not in table_names(connection):
+        return 0
+    return int(connection.execute(f"SELECT count(*) FROM {table}").fetchall()[0][0])
+
+
+def _remove(path: str) -> None:
+    with suppress(OSError):
+        os.remove(os.path.realpath(path))

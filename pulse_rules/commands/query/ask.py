@@ -1,0 +1,70 @@
+"""`query` and `why`: Datalog goals, from Python."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from ...datalog.engines import Engine
+from ...packs.interface import Options, Pack
+from ...packs.registry import DEFAULT_PACK
+from ...reading.inputs import Input
+from ...reading.rule_files import Paths
+from ...results.query import Explanation
+from .request import Request
+
+if TYPE_CHECKING:
+    from .session import QuerySession
+
+
+def query(
+    goal: str,
+    *sources: Input,
+    pack: str | Pack = DEFAULT_PACK,
+    options: Options = None,
+    db: str | os.PathLike[str] | None = None,
+    tokens: Input = (),
+    rules: Paths = (),
+    engine: Engine = "duckdb",
+) -> list[dict[str, Any]]:
+    """Each way in which a goal holds, as the values of its variables.
+
+    A goal is the body of a rule, such as `phase(Loop, _, Phase, "act")`. The other arguments are
+    those of `connect`.
+
+    Raises:
+        InputError: if the goal or any input cannot be read.
+    """
+    from .goals import answers
+
+    with _strictly(Request(sources, db, tokens, rules, engine, pack, options)) as session:
+        columns, rows = answers(session, goal)
+    return [dict(zip(columns, row, strict=True)) for row in rows]
+
+
+def why(
+    goal: str,
+    *sources: Input,
+    pack: str | Pack = DEFAULT_PACK,
+    options: Options = None,
+    db: str | os.PathLike[str] | None = None,
+    tokens: Input = (),
+    rules: Paths = (),
+    engine: Engine = "duckdb",
+) -> Explanation:
+    """A shortest proof of a goal, or else its nearest failed derivation. See `query`."""
+    from .explanations import explain
+
+    with _strictly(Request(sources, db, tokens, rules, engine, pack, options)) as session:
+        return explain(session, goal)
+
+
+@contextmanager
+def _strictly(request: Request) -> Iterator["QuerySession"]:
+    """An answer has no room for findings, and one from part of the input would mislead."""
+    from .session import open_session
+
+    with open_session(request) as (session, gaps):
+        if gaps.errors:
+            raise gaps.errors[0]
+        yield session

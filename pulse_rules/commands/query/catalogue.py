@@ -1,0 +1,146 @@
+"""Describes the rules and relations, from the comments in their `.dl` files."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import takewhile
+from pathlib import Path
+from textwrap import dedent
+from typing import NamedTuple
+
+from ...analysis.own_rules import rule_errors, with_own_rules
+from ...analysis.public_views import PublicView, public_names, vocabulary
+from ...analysis.rule_texts import RuleTexts, contents, start_of_rule
+from ...analysis.rulebook import FindingKind, Rulebook, listed, load_rulebook
+from ...datalog.errors import Position, did_you_mean
+from ...datalog.syntax import Rule
+from ...errors import UsageError
+from ...packs.interface import Pack
+from ...packs.registry import DEFAULT_PACK, find_pack
+from ...reading.rule_files import Paths, cases_beside, read_rules
+from ...reading.source import Source
+from .case_files import read_cases
+
+EXAMPLES = "examples.yaml"
+
+_COLUMN_NOTE = re.compile(r"(\w+): \w+,?\s+% (.*)")
+_WHERE_WRITTEN = re.compile(r" At [^`.]*(`[^`]*`[^`.]*)*\.$")
+
+
+class Clause(NamedTuple):
+    position: Position
+    text: str
+    """With its annotations, as it is laid out in its file."""
+
+
+class ColumnEntry(NamedTuple):
+    name: str
+    type: str
+    note: str
+
+
+class RelationEntry(NamedTuple):
+    name: str
+    is_public: bool
+    description: str
+    columns: tuple[ColumnEntry, ...]
+    clauses: tuple[Clause, ...]
+    """Empty for an input."""
+
+
+class RuleEntry(NamedTuple):
+    kind: FindingKind
+    reason: str
+    clauses: tuple[Clause, ...]
+    example: str
+    """Input that makes it fire, as YAML. Empty for a user's rule that no case fires."""
+
+
+def open_catalogue(rules: Paths = (), pack: str | Pack = DEFAULT_PACK) -> "Catalogue":
+    own, chosen = read_rules(rules), find_pack(pack)
+    with rule_errors():
+        return Catalogue(chosen, with_own_rules(load_rulebook(chosen), own), own)
+
+
+class Catalogue:
+    def __init__(self, pack: Pack, rulebook: Rulebook, own: Sequence[Source] = ()) -> None:
+        self._pack, self._rulebook, self._texts = pack, rulebook, RuleTexts(pack, own)
+        self._naturals = vocabulary(rulebook.program)
+        self._public = public_names(rulebook.program)
+        self._notes = {row[0]: row[1] for row in listed(rulebook.program, "column_note")}
+
+    def relations(self, *, everything: bool = False) -> list[RelationEntry]:
+        others = sorted(self._naturals.keys() - self._public) if everything else []
+        return [self.relation(name) for name in (*self._public, *others)]
+
+    def relation(self, name: str) -> RelationEntry:
+        if (natural := self._naturals.get(name)) is None:
+            raise UsageError(f"there is no relation `{name}`{did_you_mean(name, self._public)}")
+        description = _WHERE_WRITTEN.sub("", self._texts.comment_above(self._start_of(natural)))
+        columns = tuple(self._columns(natural))
+        return RelationEntry(
+            name, name in self._public, description, columns, self._clauses(natural.source.name)
+        )
+
+    def rules(self) -> list[RuleEntry]:
+        """The numbered tests in order, then the rest as they are written, then the user's."""
+        ours = sorted(self._rulebook.kinds.items(), key=lambda item: _rank(item[1]))
+        return [self._rule(*item) for item in (*ours, *self._rulebook.own_kinds.items())]
+
+    def rules_named(self, name: str) -> list[RuleEntry]:
+        """One rule, or all those of a test."""
+        entries, wanted = self.rules(), name.replace("_", "-").lower()
+        found = [e for e in entries if e.kind.rule == wanted]
+        if found := found or [e for e in entries if e.kind.test.lower() == wanted]:
+            return found
+        hint = did_you_mean(wanted, [entry.kind.rule for entry in entries])
+        hint = hint or f" in the pack {self._pack.name}; --pack chooses another"
+        raise UsageError(f"there is no rule or test `{name}`{hint}")
+
+    def _clauses(self, relation: str) -> tuple[Clause, ...]:
+        program = self._rulebook.program
+        rules = program.rules_for(relation) if relation in program.stratum_of else []
+        return tuple(Clause(rule.position, self._text_of(rule)) for rule in rules if rule.text)
+
+    def _rule(self, relation: str, kind: FindingKind) -> RuleEntry:
+        reason = self._texts.reason_for(self._rulebook.program.rules_for(relation))
+        clauses = self._clauses(relation)
+        if relation in self._rulebook.kinds:
+            return RuleEntry(kind, reason, clauses, _examples(self._pack).get(kind.rule, ""))
+        cases = (
+            case for path in cases_beside(clauses[0].position.path) for case in read_cases(path)
+        )
+        firing = (case for case in cases if any(e.rule == kind.rule for e in case.expected))
+        return RuleEntry(kind, reason, clauses, next((dedent(case.text) for case in firing), ""))
+
+    def _columns(self, natural: PublicView) -> Iterator[ColumnEntry]:
+        path, line, _ = natural.source.position
+        lines = self._texts.lines(path)[line - 1 :]
+        is_long = re.fullmatch(r"\s*\.(input|decl) \w+\(\s*", lines[0]) is not None
+        inside = takewhile(lambda text: not text.lstrip().startswith(")"), lines) if is_long else ()
+        notes = self._notes | dict(_COLUMN_NOTE.findall("\n".join(inside)))
+        return (ColumnEntry(name, type_, notes.get(name, "")) for name, type_, _ in natural.columns)
+
+    def _start_of(self, natural: PublicView) -> Position:
+        """A relation with no declaration starts at its first rule's annotations."""
+        program, source = self._rulebook.program, natural.source
+        rules = [] if source.is_input else program.rules_for(source.name)
+        starts = (start_of_rule(rule) for rule in rules if rule.position == source.position)
+        return next(starts, source.position)
+
+    def _text_of(self, rule: Rule) -> str:
+        first, last = start_of_rule(rule).line, rule.position.line + rule.text.count("\n")
+        return dedent("\n".join(self._texts.lines(rule.position.path)[first - 1 : last]))
+
+
+@cache
+def _examples(pack: Pack) -> dict[str, str]:
+    """By rule. Each is a document of one YAML stream, and its first line names its rule."""
+    files = (Path(folder, EXAMPLES) for folder in pack.folders)
+    stream = "".join(f"\n{contents(file)}" for file in files if file.is_file())
+    documents = (text.partition("\n") for text in stream.split("\n--- # ")[1:])
+    return {rule: text.rstrip() for rule, _, text in documents}
+
+
+def _rank(kind: FindingKind) -> tuple[bool, bool, str]:
+    return not kind.test.startswith("T"), kind.test == "lint", kind.test

@@ -1,0 +1,1 @@
+"""The evaluators, a module each. `engines` chooses one by name."""

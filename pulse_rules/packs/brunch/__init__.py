@@ -1,0 +1,1 @@
+"""Brunch: a plugin file and its capture stores."""

@@ -1,0 +1,1 @@
+"""Dialogica: a log of turns."""

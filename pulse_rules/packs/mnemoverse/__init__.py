@@ -1,0 +1,1 @@
+"""Mnemoverse: a log of messages."""

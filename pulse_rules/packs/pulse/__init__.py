@@ -1,0 +1,1 @@
+"""PULSE, the default pack: its manifests, choreographies, tokens and traces as facts."""

@@ -1,0 +1,74 @@
+"""Reads out of a model what the pictures of a report show."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from ...analysis.rule_texts import RuleTexts
+from ...analysis.rulebook import Rulebook
+from ...datalog.model import Model
+from ...reading.source import Source
+from ...results.findings import Report
+from ...results.illustration import Illustration, Link, Message, Script, Timeline, Traffic
+from ..interface import Pack
+from ..registry import DEFAULT_PACK
+
+R = TypeVar("R", bound=Report)
+
+
+def illustrated(
+    report: R,
+    model: Model,
+    rulebook: Rulebook,
+    pack: Pack,
+    own: Sequence[Source],
+    timeline: Timeline | None = None,
+) -> R:
+    texts, fired = RuleTexts(pack, own), {f.rule for f in (*report.findings, *report.suppressed)}
+    reasons = {
+        kind.rule: texts.reason_for(rulebook.program.rules_for(relation))
+        for relation, kind in {**rulebook.kinds, **rulebook.own_kinds}.items()
+        if kind.rule in fired
+    }
+    drawn = Illustration(reasons)
+    if pack.name == DEFAULT_PACK:
+        drawn = Illustration(reasons, _links(model), _scripts(model), _traffic(model), timeline)
+    return replace(report, _illustration=drawn)
+
+
+def _rows(model: Model, relation: str) -> list[tuple[Any, ...]]:
+    """Untyped, since the rules have checked the type of each column."""
+    return model.rows(relation)
+
+
+def _links(model: Model) -> list[Link]:
+    emitted = {row[:3]: row[3] for row in _rows(model, "arrow_traffic")}
+    return [Link(*row)._replace(emitted=emitted.get(row, 0)) for row in _rows(model, "arrow")]
+
+
+def _traffic(model: Model) -> dict[int, list[Traffic]]:
+    illegal, traffic = set(model.rows("illegal_traffic")), defaultdict(list)
+    for number, source, target, steps in _rows(model, "traffic"):
+        traffic[number].append(Traffic(source, target, (number, source, target) in illegal, steps))
+    return dict(traffic)
+
+
+def _scripts(model: Model) -> dict[int, Script]:
+    """Steps that cannot be put in order stay as they were written."""
+    places = {(row[0], row[-1]): place for place, row in enumerate(_rows(model, "step_order"))}
+    fields = {row[:3]: row[3] for row in _rows(model, "message_field")}
+    after, messages, listed = defaultdict(list), defaultdict(list), defaultdict(list)
+    for number, step, _, earlier in _rows(model, "after"):
+        after[number, step].append(earlier)
+    for number, participant in _rows(model, "participant"):
+        listed[number].append(participant)
+    written = sorted(_rows(model, "message"), key=lambda row: places.get((row[0], row[2]), 0))
+    for number, _, step, sender, receiver, token in written:
+        guard = fields.get((number, step, "guard"), "")
+        messages[number].append(Message(step, sender, receiver, token, guard, after[number, step]))
+    return {
+        number: Script(list(dict.fromkeys([*speakers, *listed[number]])), its_messages)
+        for number, its_messages in messages.items()
+        for speakers in [[end for each in its_messages for end in (each.sender, each.receiver)]]
+    }

@@ -1,0 +1,62 @@
+"""Lowers the facts of facts/pulse/names.dl, which queries and users' rules need."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from ....analysis.facts import Facts
+from ....json_text import encode
+from ....reading.source import Origin, as_text
+from ..tokens.registry import Registry
+
+_LONGEST_TTL_MS = 2**62
+
+
+def lower_fields(facts: Facts, m: int, manifest: dict[str, Any], root: Origin) -> None:
+    owner = manifest.get("owner")
+    facts["owner"].append((m, owner if isinstance(owner, str) else "", (root, "owner")))
+    rest = {key: value for key, value in manifest.items() if key not in ("phases", "connections")}
+    facts["natural_loop_field"] += ((m, *row) for row in _values(rest, "", root))
+    for key, relation in (
+        ("phases", "natural_phase_field"),
+        ("connections", "natural_connection_field"),
+    ):
+        for index, part in enumerate(manifest.get(key, ())):
+            rows = _values(part, "", (root, key, index))
+            facts[relation] += ((m, part["id"], *row) for row in rows)
+
+
+def _values(value: Any, field: str, at: Origin) -> Iterator[tuple[str, str, Origin]]:
+    if isinstance(value, str):
+        yield field, value, at
+    elif value and isinstance(value, dict):
+        for key, member in value.items():
+            yield from _values(member, f"{field}.{key}" if field else key, (at, key))
+    elif value and isinstance(value, list):
+        for index, member in enumerate(value):
+            yield from _values(member, field, (at, index))
+    elif value is not None:
+        yield field, encode(value).decode(), at
+
+
+def lower_filing(
+    facts: Facts,
+    documents: Iterable[tuple[int, str, str, Origin]],
+    digests: Mapping[int, str],
+) -> None:
+    """Each document is given by its number, id, version and root. An invalid one has no digest."""
+    variants: dict[tuple[str, str], dict[object, int]] = defaultdict(dict)
+    for number, name, version, root in documents:
+        seen, contents = variants[name, version], digests.get(number, number)
+        is_first = contents not in seen
+        ordinal = seen.setdefault(contents, len(seen) + 1)
+        version += f"+{ordinal}" * (ordinal > 1)
+        row = (number, as_text(name), version, as_text(root[0].path), is_first, root)
+        facts["filed"].append(row)
+
+
+def lower_token_table(facts: Facts, registry: Registry) -> None:
+    for name, token in registry.tokens.items():
+        ttl = -1 if token.ttl_ms is None else int(min(token.ttl_ms, _LONGEST_TTL_MS))
+        row = (name, token.linearity, token.variance, ttl, registry.origins[name])
+        facts["natural_token"].append(row)

@@ -1,0 +1,98 @@
+"""Runs the SQL that turns records into the input relations of facts/pulse/traces.dl."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from ....datalog.store import Store
+from ....errors import UsageError
+from .intake import Intake
+from .scripts import insert_events, script
+
+# In this order, since a batch may hold CloudEvents.
+_SHAPES = ("batches", "spans", "cloudevents", "signals", "invocations")
+
+_GAPS = """
+SELECT
+    count(seq) NOT IN (0, count(*)) OR count(time) NOT IN (0, count(*)),
+    count(*) FILTER (status = 'running') > 0
+FROM logged WHERE NOT is_signal
+"""
+_UNKNOWN_FIELDS = """
+SELECT field, count(*) AS events FROM (
+    SELECT unnest(unknown_fields) AS field FROM logged
+    UNION ALL
+    SELECT if(is_emitted, 'emitted[].', 'consumed[].') || unnest(unknown_fields) FROM detail
+)
+GROUP BY field ORDER BY events DESC, field LIMIT 100
+"""
+_TOTALS = """
+SELECT
+    count(DISTINCT activity) < count(*),
+    coalesce(sum(events), 0),
+    greatest(max(latest), (SELECT max(delivered_at) FROM signal_row))
+FROM activity_row
+"""
+
+
+class Lowered(NamedTuple):
+    dropped: dict[str, int]
+    """How many events were `foreign`, `repeated` or `superseded`."""
+    unknown_fields: dict[str, int]
+    events: int
+    latest: int | None
+
+
+def prepare(store: Store) -> None:
+    store.run(script("tables") + script("macros"))
+
+
+def lower_events(
+    store: Store,
+    intake: Intake,
+    only_loop: str | None,
+    token_names: Iterable[str],
+    report_bytes: Callable[[int, int], object],
+) -> Lowered:
+    """`only_loop` is the loop of an event that names none. `token_names` spell CloudEvent types."""
+    names = sorted(token_names)
+    store.run("SET VARIABLE token_names = $1::VARCHAR[]", (), [names])
+    store.run("SET VARIABLE token_keys = $1::VARCHAR[]", (), [[name.lower() for name in names]])
+    intake.run(only_loop, report_bytes)
+    for shape in _SHAPES:
+        if store.run("SELECT 1 FROM logged WHERE shape = $1 LIMIT 1", (), [shape]):
+            if shape == "spans":
+                store.run(script("span_macros"))
+            store.run(insert_events(script(shape)), (), {"only_loop": only_loop})
+    for name in ("mentions", "details", "faults", "sortable"):
+        store.run(script(name))
+    if store.run("SELECT event FROM fault UNION ALL SELECT event FROM dropped_event LIMIT 1"):
+        store.run(script("drop"))
+
+    _drop(store, "repeats")
+    [(has_gaps, has_running)] = store.run(_GAPS)
+    if has_gaps:
+        store.run(script("half_ordered"))
+    if has_running:
+        _drop(store, "superseded")
+    for name in ("order", "activities", "relations"):
+        store.run(script(name))
+
+    [(has_collision, events, latest)] = store.run(_TOTALS)
+    if has_collision:
+        raise UsageError(
+            "two different phases of this input have one hash, so it cannot be audited"
+        )
+    dropped = dict(store.run("SELECT reason, count(*) FROM dropped_event GROUP BY reason"))
+    return Lowered(dropped, dict(store.run(_UNKNOWN_FIELDS)), events, latest)
+
+
+def relations_made() -> dict[str, str | None]:
+    """The input relations that the scripts make, with the query of each that is made on demand."""
+    found = re.findall(r"CREATE (?:VIEW|TABLE) (\w+?)(_on_demand)?\b", script("relations"))
+    return {name: f"FROM {name}{suffix}" if suffix else None for name, suffix in found}
+
+
+def _drop(store: Store, chooser: str) -> None:
+    if store.run(script(chooser)) != [(0,)]:
+        store.run(script("drop"))

@@ -1,0 +1,58 @@
+"""What every kind of trace input offers: numbered records, and the way back to each."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from ..errors import InputError
+from ..results.findings import Location
+
+TOO_LONG = b"\x02"
+"""Stands in for a record that is over the limit, so that it keeps its number."""
+
+
+class DamagedError(Exception):
+    """A container cannot be read to its end, for the reason given."""
+
+
+class Lines(NamedTuple):
+    """Records as JSON Lines, with no final newline. They need not be valid."""
+
+    text: bytes
+    records: int
+    shape: str | None = None
+    """The SQL file that makes events of them, where their contents cannot tell."""
+
+
+class Selection(NamedTuple):
+    """Records that DuckDB reads itself. The query gives each one's `number`, from 0, and `line`."""
+
+    query: str
+    parameters: dict[str, object]
+    records: int
+
+
+class Record(NamedTuple):
+    """One record and where it starts. It has text only if that is what a user would see there."""
+
+    location: Location
+    text: bytes | None = None
+    error: InputError | None = None
+    """What is wrong with it, if the container knows better than SQL can."""
+
+
+class Container(ABC):
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.errors: list[InputError] = []
+        """Faults of the whole, such as a file that ends early. What came before them is kept."""
+        self.size = 0
+        self.bytes_read = 0
+
+    @abstractmethod
+    def batches(self) -> Iterator[Lines | Selection]:
+        """Every record, in order."""
+
+    @abstractmethod
+    def records(self, numbers: Collection[int]) -> dict[int, Record]:
+        """These records again, numbered from 0. Few are ever asked for, so none is kept."""

@@ -1,0 +1,179 @@
+"""The bytes of a trace file: from a disk or a pipe, compressed or not, in any Unicode encoding."""
+
+import codecs
+import gzip
+import io
+import json
+import os
+import stat
+import sys
+import zlib
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from . import limits
+from .container import DamagedError
+from .documents import STANDARD_INPUT
+from .file_kinds import HEAD_BYTES
+
+FURTHEST_SKIP = 8 * limits.LINE_BYTES.most
+"""A line that is over the limit is skipped, but a file is not searched for ever for its end."""
+
+_BLOCK_BYTES = 2**20
+_GZIP, _ZSTD, _ZSTD_PREAMBLE = b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\x2a\x4d\x18"
+_ZSTD_LONGEST_WINDOW = 31
+
+
+class _Copying(io.RawIOBase):
+    """Reads a pipe through a copy on disk, so that it can be read again from its start."""
+
+    def __init__(self, pipe: Any, copy: BinaryIO) -> None:
+        self._pipe, self._copy = pipe, copy
+
+    def readable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._copy.tell()
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._copy.read(len(buffer))
+        # `read` would wait for a full buffer, and see no Ctrl-C that came between two of its reads.
+        while len(data) < len(buffer) and (more := self._pipe.read1(len(buffer) - len(data))):
+            self._copy.write(more)
+            data += more
+        buffer[: len(data)] = data
+        return len(data)
+
+
+class Stream:
+    """Can be read any number of times. Raises OSError if it cannot be opened."""
+
+    def __init__(
+        self, path: str, scratch_file: Callable[[], Path], copy: Path | None = None
+    ) -> None:
+        """With `copy`, the path is only its name."""
+        self._scratch_file = scratch_file
+        self._pipe: BinaryIO | None = None
+        self._owns_pipe = path != STANDARD_INPUT
+        self.name = path if self._owns_pipe else "<stdin>"
+        self.size = self.position = 0
+        path = os.fspath(copy or path)
+        if not self._owns_pipe:
+            if sys.stdin is None:
+                raise OSError("standard input is closed")
+            self._pipe = sys.stdin.buffer
+        elif stat.S_ISREG((status := os.stat(path)).st_mode):
+            self.size = status.st_size
+        else:
+            self._pipe = open(path, "rb")  # noqa: SIM115
+        self._file = Path(path) if self._pipe is None else scratch_file()
+        self._is_compressed = False
+
+    @property
+    def is_pipe(self) -> bool:
+        return self._pipe is not None
+
+    def close(self) -> None:
+        if self._pipe and self._owns_pipe:
+            self._pipe.close()
+
+    def head(self, size: int = HEAD_BYTES) -> bytes:
+        """The first bytes, after decompression. Damage is left for the real read to report."""
+        head = bytearray()
+        with suppress(DamagedError):
+            for block in self.blocks(HEAD_BYTES):
+                head += block
+                if len(head) >= size:
+                    break
+        return bytes(head)
+
+    def drained(self) -> Path:
+        """A file with all that a pipe gives, or enough to show that a record has no end."""
+        unended = 0
+        with self._opened() as raw:
+            while unended <= 2 * FURTHEST_SKIP and (block := raw.read1(_BLOCK_BYTES)):
+                unended = 0 if b"\n" in block or b"}" in block else unended + len(block)
+        return self._file
+
+    def as_file(self) -> Path:
+        """A plain file with these contents, for a reader that must seek. Call `head` first."""
+        if self._pipe is None and not self._is_compressed:
+            return self._file
+        with (copy := self._scratch_file()).open("wb") as file:
+            file.writelines(self.blocks())
+        return copy
+
+    def blocks(self, size: int = _BLOCK_BYTES) -> Generator[bytes]:
+        with self._opened() as raw:
+            file, damage = _decompressed(raw)
+            self._is_compressed = file is not raw
+            try:
+                # `read` would lose what it had gathered when it met the damage.
+                while block := file.read1(size):
+                    self.position = raw.tell()
+                    yield block
+            except damage as error:
+                cause = "it ends too early" if isinstance(error, EOFError) else str(error)
+                raise DamagedError(f"the compressed data is damaged: {cause}") from None
+
+    @contextmanager
+    def _opened(self) -> Iterator[io.BufferedReader]:
+        if self._pipe is None:
+            with self._file.open("rb") as file:
+                yield file
+            return
+        self._file.touch()
+        with self._file.open("r+b") as copy:
+            yield io.BufferedReader(_Copying(self._pipe, copy))
+
+
+def _decompressed(raw: io.BufferedReader) -> tuple[Any, tuple[type[Exception], ...]]:
+    """A reader, and the errors by which it reports damage."""
+    magic = raw.peek(4)[:4]
+    if magic.startswith(_GZIP):
+        return gzip.GzipFile(fileobj=raw), (EOFError, gzip.BadGzipFile, zlib.error)
+    if magic == _ZSTD or magic[1:] == _ZSTD_PREAMBLE:
+        if sys.version_info >= (3, 14):
+            from compression import zstd
+        else:
+            from backports import zstd
+        options = {int(zstd.DecompressionParameter.window_log_max): _ZSTD_LONGEST_WINDOW}
+        return zstd.ZstdFile(raw, options=options), (EOFError, zstd.ZstdError)
+    return raw, ()
+
+
+def as_utf8(blocks: Iterator[bytes], head: bytes) -> Iterator[bytes]:
+    """Text as UTF-8 with no BOM, whose lines end in LF or CRLF. A bad character stays bad."""
+    encoding = json.detect_encoding(head[:4])
+    if encoding == "utf-8-sig":
+        blocks = _without_prefix(blocks, len(codecs.BOM_UTF8))
+    elif encoding != "utf-8":
+        blocks = _recoded(blocks, encoding)
+    if b"\r" in head[: HEAD_BYTES - 4] and b"\n" not in head:
+        return (block.replace(b"\r", b"\n") for block in blocks)
+    return blocks
+
+
+def start_of_text(head: bytes) -> bytes:
+    text = b""
+    with suppress(DamagedError):
+        for piece in as_utf8(iter([head]), head):
+            text += piece
+    return text
+
+
+def _without_prefix(blocks: Iterator[bytes], length: int) -> Iterator[bytes]:
+    for block in blocks:
+        yield block[length:]
+        length = max(length - len(block), 0)
+
+
+def _recoded(blocks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
+    try:
+        for text in codecs.iterdecode(blocks, encoding, "surrogatepass"):
+            yield text.encode("utf-8", "surrogatepass")
+    except UnicodeDecodeError:
+        raise DamagedError(f"this is not {encoding.upper()} text") from None

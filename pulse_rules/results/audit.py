@@ -1,0 +1,93 @@
+"""What an audit returns beyond a check. docs/reports.md shows the same things as JSON."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from .findings import Location, Report, Severity, Subject
+
+
+@dataclass(frozen=True)
+class TraceCounts:
+    """`conforming`, `deviating` and `unchecked` add up to `total`."""
+
+    total: int
+    conforming: int
+    """Held to a phase graph, with no error at any event."""
+    deviating: int
+    unchecked: int
+    """With no error, but with no graph to be held to."""
+    open: int
+    """Those of the conforming in which something is still pending."""
+
+    @property
+    def conforming_share(self) -> float | None:
+        """From 0 to 1; None if no trace was held to a graph."""
+        return self.conforming / self.total if self.total > self.unchecked else None
+
+
+@dataclass(frozen=True)
+class EventCounts:
+    """What became of the input's events. Each is counted once."""
+
+    phase_events: int
+    signals: int
+    """Bare CloudEvents, and rows of os-pulse's `signals`."""
+    repeated: int
+    superseded: int
+    foreign: int
+    """CloudEvents of another type, and spans that are not phases."""
+    unreadable: int
+
+
+@dataclass(frozen=True)
+class Deviation:
+    """All the findings of one rule in one loop that are alike, such as one illegal step."""
+
+    test: str
+    rule: str
+    severity: Severity
+    subject: str | None
+    version: str | None
+    pattern: str
+    count: int
+    first: Location
+
+
+@dataclass(frozen=True)
+class OpenItem:
+    """Runs or tokens that the input leaves undecided, for one reason."""
+
+    test: str
+    reason: str
+    about: str
+    """A phase, a token or an inner loop."""
+    count: int
+    first: Location
+
+
+@dataclass(frozen=True)
+class AuditedLoop(Subject):
+    """A manifest, or a loop that events name and that has none."""
+
+    has_manifest: bool
+    events: int
+    traces: TraceCounts
+    counts: Mapping[str, int]
+    """The exact number of findings of each rule."""
+    pending: tuple[OpenItem, ...]
+    unexercised_phases: tuple[str, ...]
+    unexercised_edges: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class AuditReport(Report):
+    subjects: tuple[AuditedLoop, ...]
+    now: str | None
+    """In RFC 3339; None if the input has no times, and so is complete."""
+    events: EventCounts
+    traces: TraceCounts
+    """A trace id that spans several loops counts once."""
+    deviations: tuple[Deviation, ...]
+    """The commonest first."""
+    unread_fields: Mapping[str, int]
+    """Keys that are not fields of an event, and how many events have each."""

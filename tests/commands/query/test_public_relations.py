@@ -1,0 +1,56 @@
+"""The public relations that no verdict reads, and the one that holds every verdict."""
+
+import pulse_rules
+
+from ...builders import AFFINE, loop, phase, send, without
+from ...packs.pulse.test_signals import SENDER, row
+from ...rules.choreography.builders import TOKENS, talk
+from ...rules.trace.case import cloudevent, trace
+from ...rules.trace.containers import pulse_database
+
+
+def rows(query, *inputs):
+    return pulse_rules.connect(*inputs, tokens=TOKENS).sql(f"{query} order by all").fetchall()
+
+
+def test_each_valid_loop_has_one_row():
+    typed, degraded = loop(name="a.typed"), loop("a:retrieve", "b", name="a.degraded")
+    refused = without(loop(name="a.refused"), "cadence")
+    found = rows("select loop_id, degraded from loop", typed, degraded, refused)
+    assert found == [("a.degraded", True), ("a.typed", False)]
+
+
+def test_a_choreography_and_its_guards():
+    documents = talk("1: a>b Ask ? x > 0", "2: b>a Reply after 1"), loop()
+    assert rows("select choreography_id from choreography", *documents) == [("t.talk",)]
+    assert rows("select step, guard from message", *documents) == [("1", "x > 0"), ("2", None)]
+
+
+def test_each_event_has_its_own_loop_and_position():
+    events = [
+        *trace("a b", loop="acme.main"),
+        *trace("z", loop="acme.stray"),
+        cloudevent(AFFINE, "k", traceid="t"),
+    ]
+    assert rows("select loop_id, version, position from event", loop(), events) == [
+        *(("acme.main", "1.0.0", position) for position in range(3)),
+        ("acme.stray", "", 1),
+    ]
+
+
+def test_a_mailbox_says_which_tokens_were_delivered(tmp_path):
+    pulse_database(tmp_path / "pulse.db", [SENDER], [row("k", delivered=1), row("j")]).close()
+    found = rows("select token_id, is_delivered from mailbox", tmp_path / "pulse.db")
+    assert found == [("j", False), ("k", True)]
+
+
+def test_no_test_has_two_statuses():
+    unclear = send("b", AFFINE, when="at night")
+    documents = [
+        loop("a:retrieve", "b", name="t.a", connections=[unclear]),
+        loop("a:retrieve > b", phase("b >", emits=AFFINE), name="t.b", connections=[unclear]),
+        talk("1: a>b Ask"),
+        talk("1: a>b Go", version="0.1.0"),
+    ]
+    tests = "select count(distinct status) as n from verdict group by subject, version, test"
+    assert rows(f"select distinct n from ({tests})", *documents) == [(1,)]

@@ -1,0 +1,39 @@
+import pytest
+
+from ...builders import rules_in
+from . import boundary_cases, dependant_cases, facet_cases, token_cases
+from .case import compare_all
+
+TYPICAL = facet_cases.CASES | token_cases.CASES | dependant_cases.CASES
+CASES = TYPICAL | boundary_cases.CASES
+TESTED_WITH_GIT = {"loop-deleted", "earlier-version-unusable"}
+DEPENDANTS = {"choreography-broken", "receiver-broken", "sender-broken", "dependant-broken"}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_case(name):
+    CASES[name].verify()
+
+
+@pytest.mark.parametrize("name", [name for name, case in CASES.items() if case.options])
+def test_case_with_other_files_on_pydatalog(name):
+    CASES[name].verify("pydatalog")
+
+
+def test_the_engines_give_the_same_report_for_the_rest():
+    pairs = [
+        [side | {"loop_id": f"acme.n{number}"} for side in (case.old, case.new)]
+        for number, case in enumerate(CASES.values())
+        if not case.options
+    ]
+    on_duckdb = compare_all(pairs, explain=True)
+    assert on_duckdb == compare_all(pairs, "pydatalog", explain=True)
+    for finding in on_duckdb.findings:
+        facts = " ".join(step.fact for step in finding.derivation)
+        assert all(f'"{name}"' in facts for name in finding.witness.get("run", ()))
+        assert finding.severity == "warning" or {"field", "old", "new"} <= finding.witness.keys()
+
+
+def test_every_rule_has_a_case_that_fires_it():
+    fired = {expected.rule for case in CASES.values() for expected in case.findings}
+    assert fired | TESTED_WITH_GIT | DEPENDANTS == rules_in("compat/*.dl")

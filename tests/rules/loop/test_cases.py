@@ -1,0 +1,81 @@
+import importlib
+
+import pytest
+
+import pulse_rules
+from pulse_rules.analysis.rulebook import compile_rulebook, load_rulebook, parse_all
+from pulse_rules.datalog.errors import DatalogError
+from pulse_rules.packs.registry import find_pack
+
+from ...builders import rules_in
+from . import boundary_cases, declaration_cases, graph_cases, token_cases
+
+TYPICAL = declaration_cases.CASES | graph_cases.CASES | token_cases.CASES
+CASES = TYPICAL | boundary_cases.CASES
+RULE_NAMES = sorted(
+    {kind.rule for kind in load_rulebook().kinds.values() if not kind.is_about_event}
+    - rules_in("compat/*.dl")
+    - rules_in("choreography/*.dl")
+)
+GRAPH_TESTS = [f"T{number}" for number in range(14, 20)]
+PROOFS = sorted(kind.rule for kind in load_rulebook().kinds.values() if kind.test in GRAPH_TESTS)
+
+
+def firing(rule):
+    return next(case for case in CASES.values() if any(e.rule == rule for e in case.findings))
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_case(name, engine):
+    CASES[name].verify(engine)
+
+
+def test_every_rule_has_a_case_that_fires_it():
+    assert sorted({e.rule for case in CASES.values() for e in case.findings}) == RULE_NAMES
+
+
+@pytest.mark.parametrize("rule", PROOFS)
+def test_a_loop_with_a_dangling_reference_is_not_judged_by_its_graph(rule):
+    case = firing(rule)
+    first, *others = case.documents
+    unwired = first | {"closure": first["closure"] | {"from_phase": "nowhere"}}
+    report = pulse_rules.check(unwired, *others)
+    assert {each.test for each in report.findings if each.severity == "error"} == {"T13"}
+    assert {report.subjects[0].tests[test] for test in GRAPH_TESTS} == {"skipped"}
+
+
+@pytest.fixture(scope="module")
+def statements():
+    files = find_pack("pulse").rule_files()
+    return parse_all({name: path.read_text("utf-8") for name, path in files.items()})
+
+
+@pytest.mark.parametrize("rule", RULE_NAMES)
+def test_a_finding_disappears_with_its_rule(rule, statements, monkeypatch):
+    relation = rule.replace("-", "_")
+    rulebook = compile_rulebook(
+        [each for each in statements if not hasattr(each, "head") or each.head.relation != relation]
+    )
+    checker = importlib.import_module("pulse_rules.commands.check")
+    monkeypatch.setattr(checker, "load_rulebook", lambda _: rulebook)
+    case = firing(rule)
+    others = {expected.rule for expected in case.findings} - {rule}
+    assert set(pulse_rules.check(*case.documents, **case.options).counts) == others
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('@warn(message: "x") odd(M) :- manifest(M).', "did you mean `warning`?"),
+        ('@warning(help: "x") odd(M) :- manifest(M).', "with a `message`"),
+        ('@warning(message: "x", hlp: "y") odd(M) :- manifest(M).', "did you mean `help`?"),
+        ('@warning(message: "{Phase}") odd(M) :- manifest(M).', "unknown variable `Phase`"),
+        ('@warning(message: "x") odd(Id) :- claims_id(_, Id).', "first column of a finding"),
+        ('@warning(message: "x") unreachable_phase(M, "") :- manifest(M).', "same test"),
+    ],
+)
+def test_a_faulty_annotation_is_refused_at_its_line(text, message, statements):
+    with pytest.raises(DatalogError) as caught:
+        compile_rulebook([*statements, *parse_all({"own.dl": text})])
+    assert caught.value.position[:2] == ("own.dl", 1)
+    assert message in caught.value.message
