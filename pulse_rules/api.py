@@ -1,7 +1,7 @@
 """The public names, gathered from where they are defined."""
 
 from .commands.audit.command import audit
-from .commands.check import check
+from .commands.check.command import check
 from .commands.compat.command import compat, compat_against
 from .commands.database.load import load
 from .commands.derive import DerivedLoop, derive, derive_regex, has_progress, reachable_set

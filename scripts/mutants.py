@@ -8,13 +8,20 @@ from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
-from pulse_rules.analysis.rulebook import Rulebook, check_finding, finding_annotation, parse_all
+from pulse_rules.analysis.rulebook import (
+    Rulebook,
+    check_finding,
+    finding_annotation,
+    is_finding,
+    parse_all,
+)
 from pulse_rules.datalog.errors import DatalogError, Position
 from pulse_rules.datalog.model import Model
 from pulse_rules.datalog.printing import show_literal
 from pulse_rules.datalog.program import Program
 from pulse_rules.datalog.proofs import first_atom
 from pulse_rules.datalog.safety import make_safe
+from pulse_rules.datalog.scopes import link
 from pulse_rules.datalog.strata import Stratum
 from pulse_rules.datalog.syntax import Aggregate, Atom, Literal, Rule
 from pulse_rules.packs.registry import find_pack
@@ -41,12 +48,13 @@ class Mutant(NamedTuple):
 def mutants_of(pack: str, rulebook: Rulebook) -> Iterator[Mutant]:
     texts = {name: path.read_text("utf-8") for name, path in find_pack(pack).rule_files().items()}
     trails = _trails(rulebook.program)
-    for written in (each for each in parse_all(texts) if isinstance(each, Rule)):
+    statements = link(parse_all(texts), is_finding).statements
+    for written in (each for each in statements if isinstance(each, Rule)):
         rules = rulebook.program.rules_for(written.head.relation)
         original = next(each for each in rules if each.position == written.position)
         for number, (literal, body) in enumerate(_without_one(written.body)):
             name = f"{written.position.path} {' '.join(written.text.split())} {number}"
-            mutated = written._replace(body=body, annotations=original.annotations)
+            mutated = written._replace(body=body, annotations=original.annotations, unguarded=None)
             yield Mutant(
                 key=blake2b(name.encode(), digest_size=8).hexdigest(),
                 position=literal.position,

@@ -22,18 +22,19 @@ from unittest.mock import patch
 import pytest
 from _pytest.runner import runtestprotocol
 
-from pulse_rules.analysis import rulebook as rulebooks
 from pulse_rules.datalog.backends.duckdb import DuckDBModel
 from pulse_rules.datalog.model import Limits
+from pulse_rules.packs import registry
 
 from .mutants import Mutant, Probe, mutants_of, with_mutant
 
 PACKS = ("pulse", "dialogica", "mnemoverse", "brunch")
 LEDGER = Path(__file__).parent.parent / ".mutants"
 TESTS = [
-    *(f"tests/{each}" for each in ("rules", "audit", "compat", "choreography", "packs", "policy")),
-    *("tests/querying/test_public_relations.py", "tests/reports/test_pictures.py"),
-    *("tests/test_derive.py", "tests/test_idle_relations.py", "tests/test_single_answers.py"),
+    *("tests/rules", "tests/packs", "tests/analysis", "tests/reporting/test_pictures.py"),
+    *(f"tests/commands/test_{each}.py" for each in ("audit", "compat", "compat_against")),
+    *(f"tests/commands/test_{each}.py" for each in ("derive", "project")),
+    "tests/commands/query/test_public_relations.py",
 ]
 ORACLES = ("test_random_", "test_independence", "test_long_faults")
 # A mutant is the same mutant on both engines, so to compare them shows nothing.
@@ -50,14 +51,14 @@ LIMITS = Limits(facts=20_000, rounds=100)
 
 _Outputs = dict[DuckDBModel, set[str]]
 # Whatever else the engine asks for is on the way to an output, and not one itself.
-_READERS = ("rows", "index", "prepare")
+_READERS = ("rows", "index", "prepare", "groups", "pages")
 
 _tries = Counter[tuple[str, Path]]()
 
 
 @cache
 def mutants(pack: str) -> list[Mutant]:
-    return list(mutants_of(pack, rulebooks.load_rulebook(pack)))
+    return list(mutants_of(pack, registry.load_rulebook(pack)))
 
 
 def ledger(outcome: str) -> set[str]:
@@ -109,7 +110,7 @@ def _felt(item: pytest.Item, outputs: _Outputs) -> Iterator[tuple[str, Mutant]]:
     caught = ledger("caught")
     for pack in PACKS:
         # Users' rules go on top of a pack's, and leave its strata as they are.
-        last = rulebooks.load_rulebook(pack).program.strata[-1]
+        last = registry.load_rulebook(pack).program.strata[-1]
         models = [m for m in outputs if m.program.stratum_of.get(last.relations[0]) is last]
         probes = [Probe(model, outputs[model]) for model in models[-MOST_MODELS_A_TEST:]]
         # Only a test with an oracle of its own repays a rerun for every mutant.
@@ -122,10 +123,10 @@ def _felt(item: pytest.Item, outputs: _Outputs) -> Iterator[tuple[str, Mutant]]:
 
 
 def _fails_with(mutant: Mutant, pack: str, item: pytest.Item, nextitem: pytest.Item | None) -> bool:
-    sound, rulebook = rulebooks._rulebook_of, rulebooks.load_rulebook(pack)
+    sound, rulebook = registry._rulebook_of, registry.load_rulebook(pack)
     mutated = rulebook._replace(program=with_mutant(rulebook.program, mutant))
     with ExitStack() as cleanup:
-        choose = cleanup.enter_context(patch.object(rulebooks, "_rulebook_of"))
+        choose = cleanup.enter_context(patch.object(registry, "_rulebook_of"))
         choose.side_effect = lambda each: mutated if each.name == pack else sound(each)
         signal.signal(signal.SIGPROF, lambda *_: pytest.fail("it hangs"))
         signal.setitimer(signal.ITIMER_PROF, HANG_SECONDS)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from pulse_rules.analysis.rulebook import load_rulebook
+from pulse_rules.packs.registry import load_rulebook
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -100,7 +100,7 @@ def said_by(finding, keys):
 
 def rules_in(files):
     """The names of the finding rules that only the files which match a pattern define."""
-    program, kinds, _ = load_rulebook()
+    program, kinds, *_ = load_rulebook()
     return {
         kind.rule
         for relation, kind in kinds.items()

@@ -81,7 +81,7 @@ def commit(folder, monkeypatch, tmp_path):
 @pytest.fixture
 def watch_model(monkeypatch):
     """Call it with a function of a model. Each report adds its result to the list returned."""
-    per_document = subjects._per_document
+    per_document = subjects.per_document
 
     def watch(measure):
         results = []
@@ -90,7 +90,19 @@ def watch_model(monkeypatch):
             results.append(measure(model))
             return per_document(model, *arguments)
 
-        monkeypatch.setattr(subjects, "_per_document", measuring)
+        monkeypatch.setattr(subjects, "per_document", measuring)
         return results
 
     return watch
+
+
+@pytest.fixture
+def sql(cli):
+    """Runs a query that must succeed, and returns its rows."""
+
+    def run(query, *arguments):
+        status, out, err = cli("sql", query, *arguments, "--format", "json")
+        assert (status, err) == (0, "")
+        return [tuple(row.values()) for row in json.loads(out)]
+
+    return run

@@ -9,8 +9,8 @@ import shutil
 import pytest
 
 import pulse_rules
-from pulse_rules.analysis.rulebook import load_rulebook, titles_of_tests
 from pulse_rules.cli.entry import commands
+from pulse_rules.packs.registry import load_rulebook
 from pulse_rules.server.interface import INTERFACE
 from scripts import run_manual
 
@@ -61,7 +61,7 @@ def test_every_help_has_an_example_that_its_command_accepts(cli, name):
 
 def test_the_readme_lists_every_test_and_command():
     readme = PAGES[ROOT / "README.md"]
-    tests = [f"{test} {title}" for test, title in titles_of_tests(load_rulebook()).items()]
+    tests = [f"{test} {title}" for test, title in load_rulebook().titles.items()]
     assert len(tests) == 23
     assert [each for each in (*tests, *map("`{}`".format, COMMANDS)) if each not in readme] == []
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from ..datalog.guards import unguarded, without_marked
 from ..datalog.printing import show_literal
 from ..datalog.proofs import Fact, Proofs, Step, written_atoms
 from ..datalog.syntax import Aggregate, Atom, Literal, Negation, Rule, Value
@@ -34,7 +35,9 @@ class Derivation:
 
     def premises(self, step: Step) -> tuple[Premise, ...]:
         values = self._view.values(step)
-        written = sorted(as_written(step.rule).body, key=lambda literal: literal.position)
+        written = sorted(
+            as_written(unguarded(step.rule)).body, key=lambda literal: literal.position
+        )
         return tuple(self.premise(literal, step, values) for literal in written)
 
     def premise(self, literal: Literal, step: Step, values: Mapping[str, Value]) -> Premise:
@@ -50,7 +53,7 @@ class Derivation:
         return Premise("stored", text, location=self._view.locate(fact))
 
     def underlying(self, fact: Fact) -> Fact:
-        """The fact that a natural one respells."""
+        """The fact that a view respells."""
         while is_presentation(fact.relation) and (step := self._proofs.steps.get(fact)):
             fact = step.premise(written_atoms(step.rule)[0])
         return fact
@@ -72,7 +75,7 @@ def side_condition(literal: Literal, text: str) -> Premise:
 def step_of(number: int, fact: str, rule: Rule, premises: tuple[Premise, ...]) -> DerivationStep:
     # A rule that we generate has no text.
     body = ", ".join(show_literal(literal, {}) for literal in rule.body)
-    text = " ".join(rule.text.split()) or f"{show_literal(rule.head, {})} :- {body}."
+    text = " ".join(without_marked(rule).split()) or f"{show_literal(rule.head, {})} :- {body}."
     return DerivationStep(number, fact, text, place_of(rule), premises)
 
 

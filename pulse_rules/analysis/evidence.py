@@ -1,18 +1,54 @@
 """What a pack's reader hands to its rules, and what their findings are placed by."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Set
+from collections.abc import Mapping, Sequence, Set
+from typing import NamedTuple
 
+from ..datalog.model import Model
 from ..datalog.packed import PackedRows
-from ..datalog.syntax import Row, Value
+from ..datalog.syntax import Column, Row, Value
 from ..errors import InputError
-from ..packs.pulse.lowering.documents import Entry
+from ..reading.source import Document
+from ..results.automaton import Automaton
 from ..results.findings import Location
+from ..results.illustration import Illustration
+from .rulebook import Command
+
+
+class Entry(NamedTuple):
+    """A subject, such as a manifest or a log."""
+
+    kind: str
+    id: str | None
+    version: str | None
+    document: Document
+
+    @property
+    def path(self) -> str:
+        return self.document.path
+
+    @property
+    def name(self) -> str:
+        return self.id or self.path
+
+
+class Shape(NamedTuple):
+    """What a report says of a subject that is a loop."""
+
+    automaton: Automaton | None = None
+    is_degraded: bool = False
 
 
 class Evidence(ABC):
+    shape_relations: Sequence[str] = ()
+    """Those that `shapes` reads, so that they can be computed beside the findings."""
+
     def __init__(self) -> None:
         self.facts: dict[str, PackedRows] = {}
+        self.withheld: Set[str] = frozenset()
+        """The inputs that were not lowered, since nothing was to read them."""
+        self.commands: Set[Command] = frozenset()
+        """Those whose own inputs are among the facts."""
         self.samples: dict[str, tuple[object, ...]] = {}
         """A fact of each relation, from a reader that may disagree with the declarations."""
         self.entries: dict[int, Entry] = {}
@@ -26,13 +62,28 @@ class Evidence(ABC):
     def locate(self, relation: str, row: Row) -> Location | None:
         """Where an input fact was first written."""
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.entries or self.errors)
+
     def files(self) -> list[str]:
         return [entry.path for entry in self.entries.values()]
+
+    def refused(self) -> list[Entry]:
+        """The subjects that are too malformed to have facts."""
+        return []
 
     def locate_phase(self, subject: object, phase_id: Value) -> Location | None:
         """Where a stop on a finding's run is declared."""
         return None
 
-    def lasting(self, subject: object, column: str, value: Value) -> Value:
+    def lasting(self, subject: object, column: Column, value: Value) -> Value:
         """A value of a finding's head or, if reformatting would change it, a stand-in."""
         return value
+
+    def shapes(self, model: Model) -> Mapping[int, Shape]:
+        return {}
+
+    def illustration(self, model: Model, reasons: Mapping[str, str]) -> Illustration:
+        """What the pictures of a report show. `reasons` are those of the rules that fired."""
+        return Illustration(reasons)

@@ -1,37 +1,32 @@
 """Builds findings. The message, the place and the run of each are all read off its proof."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..datalog.model import Model
 from ..datalog.proofs import Fact, Proofs, written_atoms
 from ..errors import InputError
 from ..results.findings import Finding, Location, Related
 from .derivations import derivation_of
-from .evidence import Evidence
-from .own_rules import own_kinds
-from .rulebook import SUBJECT_TYPE, FindingKind, Rulebook, trail_variable
+from .rulebook import SUBJECT_TYPE, Rulebook, trail_variable
 from .views import View, ViewOf, number_of
 from .wording import fingerprint, word
 
 
 def build_findings(
-    facts: Sequence[Fact],
-    rulebook: Rulebook,
-    model: Model,
-    corpus: Evidence,
-    explain: bool = False,
-    view_of: ViewOf | None = None,
+    facts: Sequence[Fact], rulebook: Rulebook, model: Model, view_of: ViewOf, explain: bool
 ) -> list[Finding]:
     """Prove these facts of finding relations in one batch, and word each."""
     proofs = Proofs(model, facts, "all" if explain else "spine")
-    view = view_of(proofs.premises()) if view_of else View(model.program, corpus)
-    return list(map(_Builder(rulebook, view, proofs, explain).build, facts))
+    return list(map(_Builder(rulebook, view_of(proofs.premises()), proofs, explain).build, facts))
 
 
 def fingerprint_of(fact: Fact, rulebook: Rulebook, view: View) -> str:
     """It needs no proof, so a baseline can be matched against any number of findings."""
     columns = rulebook.program.relations[fact.relation].columns
+    if fact.relation in rulebook.own_kinds:
+        # Users need not declare a finding, so the names of its columns say what they hold.
+        columns = tuple(each._replace(alias=each.alias or each.name) for each in columns)
     kind = rulebook.kind_of(fact.relation)
     indexes = kind.identity or range(len(columns))
     # A participant's finding goes on to name its choreography, whose steps the later columns are.
@@ -39,39 +34,6 @@ def fingerprint_of(fact: Fact, rulebook: Rulebook, view: View) -> str:
     owner = [value for value, column in typed if column.type == SUBJECT_TYPE][-1]
     lasting = (view.lasting(owner, columns[i], fact.row[i]) for i in indexes)
     return fingerprint(kind.rule, *lasting)
-
-
-def own_findings(
-    document: int, rulebook: Rulebook, model: Model, corpus: Evidence
-) -> list[Finding]:
-    """What users' rules say of one document."""
-    relations = own_kinds(rulebook, model, "choreographies")
-    facts = [Fact(name, row) for name in relations for row in model.rows(name)]
-    return build_findings([f for f in facts if f.row[0] == document], rulebook, model, corpus)
-
-
-def graph_faults(
-    documents: Container[int], rulebook: Rulebook, model: Model, corpus: Evidence
-) -> list[Finding]:
-    """Why these manifests have no phase graph."""
-    facts = [
-        Fact(relation, row)
-        for relation, kind in rulebook.kinds.items()
-        if not kind.is_about_event
-        and (kind.test in ("T01", "T13") or relation == "unreadable_manifest")
-        for row in model.rows(relation)
-        if row[0] in documents
-    ]
-    return build_findings(facts, rulebook, model, corpus)
-
-
-def count_findings(
-    kinds: Mapping[str, FindingKind], model: Model, errors: Iterable[InputError]
-) -> Counter[str]:
-    counts = Counter[str](error.rule for error in errors)
-    for name, kind in kinds.items():
-        counts[kind.rule] += model.size(name)
-    return +counts
 
 
 def input_findings(errors: Iterable[InputError], limit: int | None) -> list[Finding]:

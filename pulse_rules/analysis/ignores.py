@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from ..reading.source import locate
 from ..results.findings import Finding
 from .policy.config import Config, Ignore
-from .selection import Command, Kind, Selection
+from .rulebook import Command
+from .selection import Kind, Selection
 from .wording import fingerprint
 
 INPUT = "input"

@@ -1,4 +1,4 @@
-"""The terms on which `check`, `audit` and `compat` report."""
+"""How `check`, `audit` and `compat` report."""
 
 import os
 from collections.abc import Iterable
@@ -21,25 +21,27 @@ class ReportOptions(NamedTuple):
     strict: bool = False
     illustrate: bool = False
 
-
-def terms_of(
-    config: Config,
-    baseline: File,
-    write_baseline: File,
-    max_findings: int,
-    explain: bool,
-    strict: bool | None,
-    illustrate: bool,
-) -> ReportOptions:
-    """Reads the baseline now, so that a faulty one costs no run."""
-    if max_findings < 0:
-        raise UsageError("max_findings cannot be negative; 0 means all")
-    path = write_baseline or baseline or config.baseline
-    if path == "-":
-        raise UsageError("a baseline must be a file")
-    accepted = Baseline(os.fspath(path), is_written=bool(write_baseline)) if path else None
-    strict = config.strict if strict is None else strict
-    return ReportOptions(config, accepted, max_findings or None, explain, strict, illustrate)
+    @classmethod
+    def settled(
+        cls,
+        config: Config,
+        *,
+        baseline: File,
+        write_baseline: File,
+        max_findings: int,
+        explain: bool,
+        strict: bool | None,
+        illustrate: bool,
+    ) -> "ReportOptions":
+        """From the API's keywords. Reads the baseline now, so that a faulty one costs no run."""
+        if max_findings < 0:
+            raise UsageError("max_findings cannot be negative; 0 means all")
+        path = write_baseline or baseline or config.baseline
+        if path == "-":
+            raise UsageError("a baseline must be a file")
+        accepted = Baseline(os.fspath(path), is_written=bool(write_baseline)) if path else None
+        strict = config.strict if strict is None else strict
+        return cls(config, accepted, max_findings or None, explain, strict, illustrate)
 
 
 def is_ok(findings: Iterable[Finding], strict: bool) -> bool:

@@ -4,12 +4,13 @@ A finding of theirs starts with its subject's name: a loop's id and version, or 
 reported from a copy of its rule that starts with the document instead, as ours do.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 
 from ..datalog.errors import DatalogError
 from ..datalog.model import Model
 from ..datalog.program import Program, analyse
+from ..datalog.scopes import link
 from ..datalog.syntax import (
     Aggregate,
     Assignment,
@@ -24,22 +25,23 @@ from ..datalog.syntax import (
 from ..errors import InputError
 from ..reading.source import Source
 from ..results.findings import Location
-from .public_views import OWN, adopt, subject_naming
+from .public_views import OWN, adopt, is_users, subject_naming
 from .rulebook import (
+    Command,
     FindingKind,
     Rulebook,
-    annotation_of,
     check_finding,
+    inputs_under,
+    is_finding,
     note_kind,
     parse_all,
+    possible_without,
     with_trail,
 )
 
 _COPY, _HOMELESS = "@finding", "@homeless"
 _SUBJECT, _BEARER = Variable("Subject#"), Variable("Bearer#")
 _NAME = (Variable("Id#"), Variable("Version#"))
-# The files of facts that only some commands lower.
-_EVIDENCE = ("traces", "comparisons", "choreographies")
 _STARTS = "the head of a finding starts with"
 # By the length of a subject's name: what it is, how it is written, and what it names.
 _SHAPES = {
@@ -68,16 +70,19 @@ def with_own_rules(rulebook: Rulebook, sources: Sequence[Source]) -> Rulebook:
         return rulebook
     with rule_errors(sources):
         written = parse_all({source.path: source.text for source in sources})
-        program, statements = adopt(written, rulebook.program, OWN)
+        statements, _ = link(written, is_finding, informal=written)
+        program, statements = adopt(statements, rulebook.program, OWN)
         program = analyse(statements, program)
         rules = [each for each in statements if isinstance(each, Rule)]
         _refuse_reading_findings(rules)
         return _with_findings(rulebook, program, rules)
 
 
-def own_kinds(rulebook: Rulebook, model: Model, *evidence: str) -> dict[str, FindingKind]:
-    """The users' findings that can be decided with this evidence, by relation."""
-    kinds = {name: kind for name, kind in rulebook.own_kinds.items() if kind.needs <= {*evidence}}
+def decidable_own_kinds(
+    rulebook: Rulebook, model: Model, commands: Set[Command]
+) -> dict[str, FindingKind]:
+    """The users' findings that can be decided with the inputs of these commands, by relation."""
+    kinds = {name: kind for name, kind in rulebook.own_kinds.items() if kind.needs <= commands}
     for name in kinds:
         for row in model.rows(name.replace(_COPY, _HOMELESS), limit=1):
             shape, _, noun = _SHAPES[len(row)]
@@ -108,7 +113,7 @@ def _refuse_reading_findings(rules: Iterable[Rule]) -> None:
 
 
 def _with_findings(rulebook: Rulebook, program: Program, rules: Sequence[Rule]) -> Rulebook:
-    findings = {rule.head.relation: rule.head for rule in rules if annotation_of(rule)}
+    findings = {rule.head.relation: rule.head for rule in rules if is_finding(rule)}
     copies = [_copy(rule, program) for rule in rules if rule.head.relation in findings]
     homeless = (_homeless(head, len(subject_naming(program))) for head in findings.values())
     program = analyse([*copies, *homeless], program)
@@ -119,13 +124,15 @@ def _with_findings(rulebook: Rulebook, program: Program, rules: Sequence[Rule]) 
     ours = {"input", "config", *(kind.test for kind in rulebook.kinds.values())} - {"lint"}
     kinds: dict[str, FindingKind] = {}
     for rule in copies:
-        types = [column.type for column in program.relations[rule.head.relation].columns]
-        if (test := note_kind(kinds, rule, "custom", types[1:2] == ["event"]).test) in ours:
+        copy = program.relations[rule.head.relation]
+        if (test := note_kind(kinds, rule, copy, "custom").test) in ours:
             message = f"`{test}` is a built-in test; name another, or leave `test` out"
             raise DatalogError("declaration", rule.position, message)
-    lacking = {evidence: possible_without(evidence, program) for evidence in _EVIDENCE}
-    needy = {name: k._replace(needs=_needs(name, program, lacking)) for name, k in kinds.items()}
-    return Rulebook(program, rulebook.kinds, needy)
+    possible = possible_without(program)
+    needy = {name: k._replace(needs=_needs(name, program, possible)) for name, k in kinds.items()}
+    return Rulebook(
+        program, rulebook.kinds, needy, rulebook.inputs_read | inputs_under(program, kinds)
+    )
 
 
 def _copy(rule: Rule, program: Program) -> Rule:
@@ -166,19 +173,14 @@ def _homeless(finding: Atom, width: int) -> Rule:
     return Rule(head, (finding._replace(terms=terms), lack))
 
 
-def possible_without(evidence: str, program: Program) -> set[str]:
-    """The relations that may have facts with no traces, comparisons or choreographies."""
-    inputs = (each for each in program.relations.values() if each.is_input)
-    return program.possible(
-        r.name for r in inputs if r.position.path != f"facts/pulse/{evidence}.dl"
-    )
-
-
-def _needs(relation: str, program: Program, lacking: Mapping[str, set[str]]) -> frozenset[str]:
-    """The evidence without which one of our relations that it reads is empty."""
-    reached = [relation]
+def _needs(
+    relation: str, program: Program, possible: Mapping[Command, set[str]]
+) -> frozenset[Command]:
+    """The commands without whose inputs one of our relations that it reads is empty."""
+    reached, ours = [relation], set[str]()
     for name in reached:
-        if "@" in name:
+        if name.endswith(_COPY) or is_users(name):
             reached += program.stratum_of[name].reads.difference(reached)
-    ours = {name for name in reached if "@" not in name}
-    return frozenset(evidence for evidence, possible in lacking.items() if not ours <= possible)
+        else:
+            ours.add(name)
+    return frozenset(command for command, without in possible.items() if not ours <= without)

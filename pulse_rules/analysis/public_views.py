@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ..datalog.builtins import FUNCTIONS
 from ..datalog.errors import DatalogError, unknown_name
+from ..datalog.guards import TWIN, guarded_relations, with_twins
 from ..datalog.program import Program, analyse
 from ..datalog.proofs import trail_relations
 from ..datalog.syntax import (
@@ -21,18 +22,16 @@ from ..datalog.syntax import (
     Statement,
     Variable,
     atoms_of,
-    with_atoms,
+    with_relations_renamed,
 )
-from .rulebook import SUBJECT_TYPE, listed
+from .rulebook import SUBJECT_TYPE, finding_annotation, listed
 
 OWN = "@own"
 """Ends the name of a relation that a user defined."""
 
-_BRIDGE, _NATURAL, _RAW = "@natural", "natural_", "raw_"
-_LOOP, _CHOREOGRAPHY = ("loop_id", "version"), ("choreography_id", "version")
-_NAMES_OF_SUBJECT = {"subject": ("subject", "version"), "choreography": _CHOREOGRAPHY}
-# A relation with no declaration names its columns after its variables.
-_NAMES_OF_SUBJECT |= {"manifest": _LOOP, "m": _LOOP, "c": _CHOREOGRAPHY}
+_BRIDGE, _RAW = "@bridge", "raw_"
+VIEW = "view_of_"
+"""Starts the name of a relation that is written only to be shown in place of another."""
 
 
 class PublicView(NamedTuple):
@@ -51,13 +50,17 @@ def vocabulary(program: Program) -> dict[str, PublicView]:
     """By name. A user's relation hides one of ours, so that a new one of ours breaks nothing."""
     relations = program.relations
     shown = {
-        _RAW * (_NATURAL + name in relations) + name.removeprefix(_NATURAL): relation
+        _RAW * (VIEW + name in relations) + name.removeprefix(VIEW): relation
         for name, relation in relations.items()
         if "@" not in name
     }
-    shown |= {name.removesuffix(OWN): r for name, r in relations.items() if name.endswith(OWN)}
+    shown |= {name: relations[name + OWN] for name in _own_names(program)}
     naming = subject_naming(program)
-    return {name: PublicView(name, tuple(_columns(r, naming)), r) for name, r in shown.items()}
+    by_column = {row[0]: row[1:] for row in listed(program, "subject_columns")}
+    return {
+        name: PublicView(name, tuple(_columns(relation, naming, by_column)), relation)
+        for name, relation in shown.items()
+    }
 
 
 def subject_naming(program: Program) -> tuple[str, ...]:
@@ -66,24 +69,54 @@ def subject_naming(program: Program) -> tuple[str, ...]:
 
 def public_names(program: Program) -> list[str]:
     """Ours that are promised to stay, and then the user's own."""
+    return [*(name for (name,) in listed(program, "public")), *_own_names(program)]
+
+
+def _own_names(program: Program) -> list[str]:
+    """Not the helpers that several files each have of one name, since nothing can pick out one."""
     own = (name.removesuffix(OWN) for name in program.relations if name.endswith(OWN))
-    return [*(name for (name,) in listed(program, "public")), *own]
+    return [name for name in own if "@" not in name]
+
+
+def is_users(relation: str) -> bool:
+    return relation.endswith(OWN)
 
 
 def is_presentation(relation: str) -> bool:
     """Whether its facts only respell those of its rules' first atoms."""
-    return relation.endswith(_BRIDGE) or (relation.startswith(_NATURAL) and "@" not in relation)
+    return relation.endswith(_BRIDGE) or (relation.startswith(VIEW) and not is_users(relation))
 
 
-def with_bridges(program: Program, wanted: Iterable[PublicView]) -> Program:
-    missing = {each.name: each for each in wanted if each.relation not in program.relations}
-    trails = trail_relations(program)
-    naming = subject_naming(program)
-    return analyse((x for each in missing.values() for x in _bridge(each, trails, naming)), program)
+def with_bridges(
+    program: Program, wanted: Iterable[PublicView], *, to_explain: bool = False
+) -> tuple[Program, dict[str, str]]:
+    """Also gives the relation that holds each view's facts.
+
+    A speed guard may leave a helper short, so a view of such a helper is of its unguarded twin. So
+    is any view that is to be explained, since a guard is never the reason.
+    """
+    guarded = guarded_relations(program, () if to_explain else _outputs(program))
+    views = {each.name: each for each in wanted}
+    program = with_twins(program, (each.source.name for each in views.values()), guarded)
+    for name, view in views.items():
+        if view.source.name in guarded:
+            views[name] = view._replace(source=program.relations[view.source.name + TWIN])
+    trails, naming = trail_relations(program), subject_naming(program)
+    missing = (each for each in views.values() if each.relation not in program.relations)
+    program = analyse((x for each in missing for x in _bridge(each, trails, naming)), program)
+    return program, {name: view.relation for name, view in views.items()}
+
+
+def _outputs(program: Program) -> set[str]:
+    """The relations that no speed guard may change."""
+    promised = {name for (name,) in listed(program, "public")}
+    rules = (rule for stratum in program.strata for rule in stratum.rules)
+    findings = {rule.head.relation for rule in rules if finding_annotation(rule)}
+    return promised | findings | {VIEW + name for name in promised}
 
 
 def adopt(
-    statements: Sequence[Statement], program: Program, tag: str
+    statements: Sequence[Statement], program: Program, tag: str, *, to_explain: bool = False
 ) -> tuple[Program, list[Statement]]:
     """Checks what a user wrote, and respells it so that it can be analysed on top of the program.
 
@@ -98,11 +131,12 @@ def adopt(
             raise unknown_name("relation", atom.relation, choices, atom.position)
     # First as it was written, so that an error speaks of the names and columns that its author saw.
     inputs = {n: Relation(n, each.columns, each.source.position, True) for n, each in known.items()}
-    analyse(statements, Program(inputs, program.bases, (), {}))
+    analyse(statements, Program(inputs, program.bases, (), {}, aliases=program.aliases))
 
-    used = [known[atom.relation] for atom in read if atom.relation in known]
-    names = {each.name: each.relation for each in used} | {name: name + tag for name in defined}
-    return with_bridges(program, used), [_renamed(each, names) for each in statements]
+    used = (known[atom.relation] for atom in read if atom.relation in known)
+    program, names = with_bridges(program, used, to_explain=to_explain)
+    names |= {name: name + tag for name in defined}
+    return program, [with_relations_renamed(each, names) for each in statements]
 
 
 def _defined(statements: Iterable[Statement], public: Sequence[str]) -> set[str]:
@@ -113,32 +147,21 @@ def _defined(statements: Iterable[Statement], public: Sequence[str]) -> set[str]
             raise DatalogError("declaration", each.position, message)
         if isinstance(each, Rule | Relation):
             names.add(name := each.head.relation if isinstance(each, Rule) else each.name)
-            if name in public:
+            if (name := name.partition("@")[0]) in public:
                 message = f"`{name}` is a built-in relation; give yours another name"
                 raise DatalogError("declaration", each.position, message)
     return names
 
 
-def _renamed(statement: Statement, names: Mapping[str, str]) -> Statement:
-    def rename(atom: Atom) -> Atom:
-        return atom._replace(relation=names[atom.relation])
-
-    if isinstance(statement, Rule):
-        body = tuple(with_atoms(literal, rename) for literal in statement.body)
-        return statement._replace(head=rename(statement.head), body=body)
-    if isinstance(statement, Relation):
-        return statement._replace(name=names[statement.name])
-    return statement
-
-
-def _columns(relation: Relation, naming: tuple[str, ...]) -> Iterator[Column]:
+def _columns(
+    relation: Relation, naming: tuple[str, ...], by_column: Mapping[str, tuple[str, ...]]
+) -> Iterator[Column]:
     taken = {column.name for column in relation.columns if column.type != SUBJECT_TYPE}
     for column in relation.columns:
         if column.type != SUBJECT_TYPE:
             yield column
             continue
-        names: tuple[str, ...] | None
-        names = naming if len(naming) == 1 else _NAMES_OF_SUBJECT.get(column.name)
+        names = naming if len(naming) == 1 else by_column.get(column.name)
         if names is None or not taken.isdisjoint(names):
             names = tuple(f"{column.name}_{part}" for part in naming)
         while not taken.isdisjoint(names):
@@ -147,8 +170,8 @@ def _columns(relation: Relation, naming: tuple[str, ...]) -> Iterator[Column]:
         yield from (Column(name, "text") for name in names)
 
 
-def _bridge(natural: PublicView, trails: Set[str], naming: Sequence[str]) -> Iterator[Statement]:
-    source, position = natural.source, natural.source.position
+def _bridge(view: PublicView, trails: Set[str], naming: Sequence[str]) -> Iterator[Statement]:
+    source, position = view.source, view.source.position
     variables = [Variable(f"V{index}") for index in range(len(source.columns))]
     head: list[Variable] = []
     body = [Atom(source.name, tuple(variables), position)]
@@ -160,5 +183,5 @@ def _bridge(natural: PublicView, trails: Set[str], naming: Sequence[str]) -> Ite
         else:
             head.append(variable)
     visit = (Annotation("visit", (), {}, position),) * (source.name in trails)
-    yield Relation(natural.relation, natural.columns, position)
-    yield Rule(Atom(natural.relation, tuple(head), position), tuple(body), visit)
+    yield Relation(view.relation, view.columns, position)
+    yield Rule(Atom(view.relation, tuple(head), position), tuple(body), visit)

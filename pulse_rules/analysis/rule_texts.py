@@ -1,19 +1,18 @@
 """The `.dl` files as their authors wrote them, with the comments that the parser drops."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
 
 from ..datalog.errors import Position
 from ..datalog.syntax import Rule
-from ..packs.interface import Pack
 from ..reading.source import Source
 
 
 class RuleTexts:
-    def __init__(self, pack: Pack, own: Sequence[Source]) -> None:
-        self._files, self._own = pack.rule_files(), {source.path: source for source in own}
+    def __init__(self, files: Mapping[str, Path], own: Sequence[Source]) -> None:
+        self._files, self._own = files, {source.path: source for source in own}
 
     def lines(self, path: str) -> list[str]:
         text = self._own[path].text if path in self._own else contents(self._files[path])

@@ -1,30 +1,29 @@
-"""Loads a pack's `.dl` files, and gives meaning to their @error and @warning annotations."""
+"""Compiles `.dl` files into a rulebook, giving meaning to their @error and @warning annotations."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from ..datalog.builtins import instantiate
 from ..datalog.cache import cached
 from ..datalog.errors import DatalogError, unknown_name
 from ..datalog.flattening import Flattener
 from ..datalog.program import Program, analyse
-from ..datalog.syntax import Annotation, Atom, Constant, Rule, Statement, Variable, names_of
-from ..errors import UsageError
-from ..packs.interface import Pack
-from ..packs.registry import DEFAULT_PACK, find_pack
+from ..datalog.scopes import Files, link
+from ..datalog.syntax import Annotation, Atom, Constant, Relation, Rule, Variable, names_of
 from ..resources import cache_folder
 from ..results.findings import Severity
 
 PLACEHOLDER = re.compile(r"\{([A-Z]\w*)\}")
-SUBJECT_TYPE = "document"
+SUBJECT_TYPE, EVENT_TYPE = "document", "event"
+
+Command = Literal["check", "audit", "compat"]
 
 _SEVERITIES: tuple[Severity, ...] = ("error", "warning")
 _TEMPLATES = ("message", "help", "run")
-_OPTIONS = ("test", "witness", "group", "at", "trail", "identity", *_TEMPLATES)
-_EVENT = Variable("Event")
+_OPTIONS = ("test", "witness", "group", "at", "trail", "identity", "tags", *_TEMPLATES)
 
 
 class FindingKind(NamedTuple):
@@ -36,10 +35,16 @@ class FindingKind(NamedTuple):
     is_about_event: bool
     group: str
     """For a finding about an event: the wording of what its like have in common."""
-    needs: frozenset[str] = frozenset()
-    """For a user's rule: which of traces, comparisons and choreographies it reads."""
     identity: tuple[int, ...] = ()
     """The columns that its fingerprint is made of, if not all."""
+    tags: frozenset[str] = frozenset()
+    needs: frozenset[Command] = frozenset()
+    """The commands whose own inputs it cannot be decided without."""
+
+    @property
+    def command(self) -> Command:
+        """The one whose business it is."""
+        return min(self.needs, default="check")
 
 
 class Rulebook(NamedTuple):
@@ -48,57 +53,82 @@ class Rulebook(NamedTuple):
     """By relation."""
     own_kinds: Mapping[str, FindingKind] = {}
     """Those of users' rules."""
+    inputs_read: frozenset[str] = frozenset()
+    """The inputs that some finding or verdict rests on."""
 
     def kind_of(self, relation: str) -> FindingKind:
         return self.kinds.get(relation) or self.own_kinds[relation]
 
+    @property
+    def gates(self) -> set[str]:
+        """The tests whose failure leaves the others undecided."""
+        return {test for (test,) in listed(self.program, "gating_test")}
 
-def load_rulebook(pack: str | Pack = DEFAULT_PACK) -> Rulebook:
-    return _rulebook_of(find_pack(pack))
+    @property
+    def titles(self) -> dict[str, str]:
+        """Each test's."""
+        return {test: title for test, title, _ in listed(self.program, "test")}
+
+    def tagged(self, tag: str) -> set[str]:
+        """The relations of the findings that have it."""
+        return {name for name, kind in self.kinds.items() if tag in kind.tags}
 
 
-@cache
-def _rulebook_of(pack: Pack) -> Rulebook:
-    files = pack.rule_files()
+def cached_rulebook(
+    files: Mapping[str, Path],
+    informal: Iterable[str] = (),
+    vet: Callable[[Rulebook], object] | None = None,
+) -> Rulebook:
+    """`files` are by the names that reports give them. `vet` may refuse a new one by raising."""
 
     def build() -> Rulebook:
         texts = {name: path.read_text("utf-8-sig") for name, path in files.items()}
-        rulebook = compile_rulebook(parse_all(texts))
-        if "by_file" in pack.shared:
-            _require_a_rule_for_each_test(rulebook, pack.name)
+        rulebook = compile_rulebook(parse_all(texts), informal)
+        if vet:
+            vet(rulebook)
         return rulebook
 
     inputs = {**files, __name__: Path(__file__)}
     return cached(cache_folder(), inputs, build, Flattener(Rulebook, FindingKind))
 
 
-def _require_a_rule_for_each_test(rulebook: Rulebook, pack: str) -> None:
-    """A test with no rule could only pass, and an error of no test would fail nothing."""
-    tests = {row[0] for row in listed(rulebook.program, "test")}
-    kinds = rulebook.kinds.values()
-    judged = {kind.test for kind in kinds if (kind.test, kind.severity) != ("lint", "warning")}
-    if odd := sorted(tests ^ judged):
-        problem = "no rule has the test" if odd[0] in tests else "`test` does not list"
-        raise UsageError(f"in the pack {pack}, {problem} {odd[0]}")
-
-
-def parse_all(texts: Mapping[str, str]) -> list[Statement]:
+def parse_all(texts: Mapping[str, str]) -> Files:
     from ..datalog.parser import parse
 
-    return [statement for path, text in texts.items() for statement in parse(text, path)]
+    return {path: parse(text, path) for path, text in texts.items()}
 
 
-def compile_rulebook(statements: Sequence[Statement]) -> Rulebook:
+def compile_rulebook(files: Files, informal: Iterable[str] = ()) -> Rulebook:
+    """The `informal` files need not say what they export."""
+    statements, exported = link(files, is_finding, informal)
+    findings = [each for each in statements if isinstance(each, Rule) and is_finding(each)]
     kinds: dict[str, FindingKind] = {}
     program = analyse(
-        each
-        for statement in statements
-        for each in (_expand(statement, kinds) if isinstance(statement, Rule) else [statement])
-    )
+        (with_trail(s) if isinstance(s, Rule) and is_finding(s) else s for s in statements),
+        more_rules=partial(_consequences, findings, kinds),
+    )._replace(exported=exported)
     for relation in kinds:
         for rule in program.rules_for(relation):
             check_finding(rule, program)
-    return Rulebook(program, kinds)
+    possible = possible_without(program)
+    for name, kind in kinds.items():
+        kinds[name] = kind._replace(needs=frozenset(c for c in possible if name not in possible[c]))
+    return Rulebook(program, kinds, {}, inputs_under(program, [*kinds, "verdict"]))
+
+
+def inputs_under(program: Program, relations: Iterable[str]) -> frozenset[str]:
+    return frozenset(program.cone(relations) & program.relations.keys() - program.stratum_of.keys())
+
+
+def possible_without(program: Program) -> dict[Command, set[str]]:
+    """For each command that has inputs of its own, the relations that may have facts elsewhere."""
+    inputs = [each for each in program.relations.values() if each.is_input]
+    return {
+        cast(Command, instantiate(claim.head, {})[0]): program.possible(
+            each.name for each in inputs if each.position.path != claim.position.path
+        )
+        for claim in _facts_of(program, "inputs_only_under")
+    }
 
 
 def finding_annotation(rule: Rule) -> Annotation | None:
@@ -111,15 +141,15 @@ def trail_variable(rule: Rule) -> str | None:
     return annotation.options.get("trail") if annotation else None
 
 
-def annotation_of(rule: Rule) -> Annotation | None:
-    """A rule's @error or @warning, once all its annotations are known to be ours."""
+def is_finding(rule: Rule) -> bool:
+    """Raises DatalogError for an annotation that is not ours."""
     for each in rule.annotations:
         if each.name not in (*_SEVERITIES, "visit"):
             raise unknown_name("annotation", each.name, (*_SEVERITIES, "visit"), each.position)
         for option in each.options:
             if option not in _OPTIONS:
                 raise unknown_name("option", option, _OPTIONS, each.position)
-    return finding_annotation(rule)
+    return finding_annotation(rule) is not None
 
 
 def with_trail(finding: Rule) -> Rule:
@@ -129,37 +159,42 @@ def with_trail(finding: Rule) -> Rule:
 
 
 def note_kind(
-    kinds: dict[str, FindingKind], rule: Rule, default_test: str, is_about_event: bool
+    kinds: dict[str, FindingKind], rule: Rule, relation: Relation, default_test: str
 ) -> FindingKind:
     annotation = finding_annotation(rule)
     assert annotation is not None
-    severity: Severity = "error" if annotation.name == "error" else "warning"
-    test, group = annotation.options.get("test", default_test), annotation.options.get("group", "")
-    named = [Variable(name) for name in annotation.options.get("identity", "").split()]
-    identity = tuple(index for index, term in enumerate(rule.head.terms) if term in named)
-    name = rule.head.name.replace("_", "-")
-    kind = FindingKind(name, test, severity, is_about_event, group, identity=identity)
-    if kinds.setdefault(rule.head.relation, kind) != kind:
+    options = annotation.options
+    named = [Variable(name) for name in options.get("identity", "").split()]
+    kind = FindingKind(
+        rule=rule.head.name.replace("_", "-"),
+        test=options.get("test", default_test),
+        severity="error" if annotation.name == "error" else "warning",
+        is_about_event=[column.type for column in relation.columns[1:2]] == [EVENT_TYPE],
+        group=options.get("group", ""),
+        identity=tuple(index for index, term in enumerate(rule.head.terms) if term in named),
+        tags=frozenset(options.get("tags", "").split()),
+    )
+    if (first := kinds.setdefault(rule.head.relation, kind)) != kind:
         message = f"the rules for `{rule.head.name}` must have the same test, severity and group"
-        message += ", and identity" * (kinds[rule.head.relation].identity != identity)
+        message += ", and identity" * (first.identity != kind.identity)
+        message += ", and tags" * (first.tags != kind.tags)
         raise DatalogError("declaration", annotation.position, message)
     return kind
 
 
-def _expand(rule: Rule, kinds: dict[str, FindingKind]) -> Iterator[Rule]:
-    """An error fails its test."""
-    if annotation_of(rule) is None:
-        yield rule
-        return
-    yield with_trail(rule)
-    is_first = rule.head.relation not in kinds
-    kind = note_kind(kinds, rule, "lint", rule.head.terms[1:2] == (_EVENT,))
-    if is_first and kind.severity == "error" and rule.head.terms:
-        yield _from_column(rule, 0, "failed", Constant(kind.test))
-        if kind.is_about_event:
-            yield _from_column(rule, 1, "violation")
-    elif is_first and kind.test != "lint" and rule.head.terms:
-        yield _from_column(rule, 0, "warned", Constant(kind.test))
+def _consequences(
+    findings: Iterable[Rule], kinds: dict[str, FindingKind], relations: Mapping[str, Relation]
+) -> Iterator[Rule]:
+    """An error fails its test. Also fills `kinds`, which needs the findings' columns."""
+    for rule in findings:
+        is_first = rule.head.relation not in kinds
+        kind = note_kind(kinds, rule, relations[rule.head.relation], "lint")
+        if is_first and kind.severity == "error" and rule.head.terms:
+            yield _from_column(rule, 0, "failed", Constant(kind.test))
+            if kind.is_about_event and "violation" in relations:
+                yield _from_column(rule, 1, "violation")
+        elif is_first and kind.test != "lint" and rule.head.terms:
+            yield _from_column(rule, 0, "warned", Constant(kind.test))
 
 
 def _from_column(finding: Rule, column: int, relation: str, *rest: Constant) -> Rule:
@@ -195,13 +230,17 @@ def check_finding(rule: Rule, program: Program) -> None:
     ):
         if name not in head:
             raise unknown_name("variable of the head", name, head, annotation.position)
-
-
-def titles_of_tests(rulebook: Rulebook) -> dict[str, str]:
-    """Each test's title, as the rules list them."""
-    return {test: title for test, title, _ in listed(rulebook.program, "test")}
+    tags = [tag for tag, _ in listed(program, "finding_tag")]
+    for tag in options.get("tags", "").split():
+        if tag not in tags:
+            raise unknown_name("tag", tag, tags, annotation.position)
 
 
 def listed(program: Program, relation: str) -> list[tuple[str, ...]]:
     """The rows of a relation whose rules are all facts, in the order written."""
-    return [tuple(map(str, instantiate(rule.head, {}))) for rule in program.rules_for(relation)]
+    return [tuple(map(str, instantiate(fact.head, {}))) for fact in _facts_of(program, relation)]
+
+
+def _facts_of(program: Program, relation: str) -> list[Rule]:
+    """None if the pack has no use for the relation."""
+    return program.rules_for(relation) if relation in program.stratum_of else []

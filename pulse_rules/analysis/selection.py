@@ -1,21 +1,14 @@
 """Which rules a configuration names, turns off or gives another severity."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
-from typing import Literal, Protocol, get_args
+from typing import Protocol, get_args
 
 from ..datalog.errors import did_you_mean
 from ..errors import InputError
 from ..reading.source import locate
 from ..results.findings import Severity
-from .own_rules import possible_without
 from .policy.config import Config, Name
-from .rulebook import Rulebook
-
-Command = Literal["check", "audit", "compat"]
-
-GATES = ("T01", "T13")
-"""Where one of these fails, the tests that follow are skipped, and `compat` has no verdict."""
+from .rulebook import Command, Rulebook
 
 
 class Kind(Protocol):
@@ -33,16 +26,16 @@ class Selection:
     """Raises InputError for a name that is neither a rule nor a test."""
 
     def __init__(self, config: Config, rulebook: Rulebook) -> None:
-        self._rulebook = rulebook
         self._kinds = {**rulebook.kinds, **rulebook.own_kinds}
+        self.commands = {kind.rule: kind.command for kind in self._kinds.values()}
+        """The command whose business each rule is."""
         self._off = self.rules_named(config.disable)
         if config.select:
             # Choosing among the tests of `check` must not switch off every facet of `compat`.
             narrowed = {self.command_of(self.rules_named([name])) for name in config.select}
             others = {rule for rule, command in self.commands.items() if command in narrowed}
-            gates = {
-                k.rule for k in self._kinds.values() if k.test in GATES and not k.is_about_event
-            }
+            tests, kinds = rulebook.gates, self._kinds.values()
+            gates = {k.rule for k in kinds if k.test in tests and not k.is_about_event}
             self._off |= others - gates - self.rules_named(config.select)
         # A rule's own entry comes last, so that it wins over its test's.
         entries = sorted(
@@ -76,19 +69,6 @@ class Selection:
         """The first that decides any of them."""
         commands: tuple[Command, ...] = get_args(Command)
         return min(map(self.commands.__getitem__, rules), key=commands.index, default="check")
-
-    @cached_property
-    def commands(self) -> dict[str, Command]:
-        """The command whose business each rule is."""
-        program = self._rulebook.program
-        untraced, alone = (possible_without(each, program) for each in ("traces", "comparisons"))
-
-        def command(relation: str, needs: frozenset[str]) -> Command:
-            if "traces" in needs or relation not in untraced:
-                return "audit"
-            return "compat" if "comparisons" in needs or relation not in alone else "check"
-
-        return {kind.rule: command(name, kind.needs) for name, kind in self._kinds.items()}
 
 
 def _plain(name: str) -> str:

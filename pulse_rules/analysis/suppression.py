@@ -17,8 +17,8 @@ from .findings import input_findings
 from .ignores import INPUT, Ignores
 from .options import ReportOptions, is_ok
 from .policy.baseline import Entry
-from .rulebook import Rulebook, titles_of_tests
-from .selection import GATES, Command, Kind, Selection
+from .rulebook import Command, Rulebook
+from .selection import Kind, Selection
 
 T = TypeVar("T")
 
@@ -46,11 +46,11 @@ class InputKind(NamedTuple):
 class Suppressor:
     """Pass every kind of finding through `sift` or `stands`, then call `finish`."""
 
-    def __init__(self, command: Command, rulebook: Rulebook, terms: ReportOptions) -> None:
-        config, baseline = terms.config, terms.baseline
+    def __init__(self, command: Command, rulebook: Rulebook, options: ReportOptions) -> None:
+        config, baseline = options.config, options.baseline
         self._command, self._baseline = command, baseline
-        self._limit, self._strict = terms.limit, terms.strict
-        self._titles = titles_of_tests(rulebook)
+        self._limit, self._strict = options.limit, options.strict
+        self._titles, self._gates = rulebook.titles, rulebook.gates
         self._selection = Selection(config, rulebook)
         self._ignores = Ignores(config, self._selection)
         self._counts = Counter[tuple[str, str, Severity, Suppression]]()
@@ -177,7 +177,7 @@ class Suppressor:
 
     def _hides_others(self, kind: Kind) -> bool:
         """Any fault may lie behind such a finding, so nothing but an ignore sets it aside."""
-        return kind.test == INPUT or (self._command == "compat" and kind.test in GATES)
+        return kind.test == INPUT or (self._command == "compat" and kind.test in self._gates)
 
     def _is_off(self, kind: Kind) -> bool:
         return self._selection.is_off(kind.rule) and not self._hides_others(kind)
@@ -209,7 +209,7 @@ class Suppressor:
         for subject in subjects:
             tests = skipped[baseline.spelling(subject.path)]
             tests |= {test for test, status in subject.tests.items() if status == "skipped"}
-            if any(subject.tests.get(gate) in ("fail", "suppressed") for gate in GATES):
+            if any(subject.tests.get(gate) in ("fail", "suppressed") for gate in self._gates):
                 tests |= {"lint", "custom"}
 
         def was_decided(entry: Entry) -> bool:

@@ -9,9 +9,9 @@ from ..datalog.printing import show_value
 from ..datalog.program import Program
 from ..datalog.proofs import Fact
 from ..datalog.syntax import Column, Value
-from ..packs.pulse.lowering.documents import Entry
 from ..results.findings import Location, full_name
-from .evidence import Evidence
+from .evidence import Entry, Evidence
+from .public_views import VIEW
 from .rulebook import SUBJECT_TYPE
 from .wording import Namer
 
@@ -37,17 +37,19 @@ class UnknownLoop(NamedTuple):
 
 class View:
     def __init__(
-        self, program: Program, corpus: Evidence, strays: Mapping[int, UnknownLoop] = {}
+        self, program: Program, evidence: Evidence, unknown_loops: Mapping[int, UnknownLoop] = {}
     ) -> None:
-        self._program, self._corpus, self._strays = program, corpus, strays
+        self._program, self._evidence, self._unknown_loops = program, evidence, unknown_loops
         self.values = Namer(program, {SUBJECT_TYPE: lambda number: self.subject(number).name})
 
     def subject(self, number: object) -> Entry | UnknownLoop:
-        return self._strays.get(number_of(number)) or self._corpus.entries[number_of(number)]
+        return (
+            self._unknown_loops.get(number_of(number)) or self._evidence.entries[number_of(number)]
+        )
 
     def tell_versions_apart(self) -> None:
         """From now on, a loop of which there are several manifests is shown with its version."""
-        manifests = Counter(entry.id for entry in self._corpus.entries.values())
+        manifests = Counter(entry.id for entry in self._evidence.entries.values())
 
         def name(number: int) -> str:
             subject = self.subject(number)
@@ -62,19 +64,19 @@ class View:
             "_" if value is None else show_value(self.values.shown(value, column.type))
             for value, column in zip(row, self._program.relations[relation].columns, strict=True)
         )
-        return f"{relation.partition('@')[0].removeprefix('natural_')}({', '.join(cells)})"
+        return f"{relation.partition('@')[0].removeprefix(VIEW)}({', '.join(cells)})"
 
     def locate(self, fact: Fact) -> Location | None:
         """Where an input fact was written."""
-        return self._corpus.locate(*fact) if fact.relation in self._corpus.facts else None
+        return self._evidence.locate(*fact) if fact.relation in self._evidence.facts else None
 
     def locate_phase(self, number: object, phase_id: Value) -> Location | None:
-        return self._corpus.locate_phase(number, phase_id)
+        return self._evidence.locate_phase(number, phase_id)
 
     def lasting(self, subject: object, column: Column, value: Value) -> Value:
         """A value as a fingerprint has it: the same however files are laid out, or named to us."""
         if column.type != SUBJECT_TYPE:
-            return self._corpus.lasting(subject, column.name, self.values.shown(value, column.type))
+            return self._evidence.lasting(subject, column, self.values.shown(value, column.type))
         entry = self.subject(value)
         is_named = entry.id and entry.kind in ("loop", "choreography")
         return entry.name if is_named else os.path.basename(entry.name)

@@ -73,7 +73,7 @@ def _check(
     note_inputs: Callable[[Iterable[str | None]], object],
 ) -> Exit:
     """`note_inputs` hears of each file or folder that matters, as soon as it is known."""
-    from ..commands.check import check
+    from ..commands.check.command import check
 
     options = dict(given)
     config = config_path(options)
@@ -170,8 +170,8 @@ def compat_command(sides: tuple[str, ...], against: str | None, **options: Any) 
     Example: pulse-rules compat acme.returns@1.9.0 acme.returns@1.10.0 --manifests loops/
     Example: pulse-rules compat --against origin/main loops/ --baseline approved.json
     """
-    from ..analysis.selection import GATES
     from ..commands.compat.command import compat, compat_against
+    from ..packs.registry import load_rulebook
 
     if against is None and len(sides) != 2:
         raise click.UsageError("give OLD and NEW, or --against GIT_REF and some paths")
@@ -186,7 +186,11 @@ def compat_command(sides: tuple[str, ...], against: str | None, **options: Any) 
             show(error.findings)
             raise UsageError("no verdict: a manifest that fails T01 or T13 has no graph") from None
         status = delivery.of(report)
-    return Exit.BAD_INPUT if any(each.test in GATES for each in report.findings) else status
+    return (
+        Exit.BAD_INPUT
+        if any(each.test in load_rulebook().gates for each in report.findings)
+        else status
+    )
 
 
 COMMANDS = (check_command, audit_command, compat_command)

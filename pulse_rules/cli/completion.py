@@ -29,12 +29,11 @@ def rules_or_relations(
     context: click.Context, _parameter: click.Parameter, start: str
 ) -> list[str]:
     from ..analysis.public_views import public_names
-    from ..analysis.rulebook import load_rulebook
-    from ..packs.registry import DEFAULT_PACK, pack_names
+    from ..packs.registry import DEFAULT_PACK, load_rulebook, pack_names
 
     if (pack := context.params.get("pack") or DEFAULT_PACK) not in pack_names():
         return []
-    program, kinds, _ = load_rulebook(pack)
+    program, kinds, *_ = load_rulebook(pack)
     if context.command.name == "relations":
         return _starting(start, public_names(program))
     return _starting(start, (name for kind in kinds.values() for name in (kind.rule, kind.test)))

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from ..commands.query.request import Gaps, Request
+from ..commands.request import Gaps, Request
 from ..errors import UsageError
 from ..reporting.tables import Rows, csv_lines, json_lines, table_lines
 from ..reporting.terminal import visible

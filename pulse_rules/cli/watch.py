@@ -15,7 +15,8 @@ from typing import NoReturn, TypeAlias
 import click
 
 from ..errors import PulseRulesError
-from ..reading.discovery import Found, Search, may_hold_documents
+from ..reading.discovery import Found, Search
+from ..reading.file_kinds import Named
 from .output import complain, is_discarded, on_terminal
 
 _PAUSE_SECONDS = 0.2
@@ -79,7 +80,7 @@ def keep_checking(run: _Run, output: str | None) -> NoReturn:
 
 
 def _matters(name: str) -> bool:
-    return may_hold_documents(name) or name.lower().endswith(_OTHER_SUFFIXES)
+    return Named.DOCUMENTS.fits(name) or name.lower().endswith(_OTHER_SUFFIXES)
 
 
 def _inode(file: str | int | None) -> tuple[int, int] | None:

@@ -3,13 +3,15 @@
 import os
 from collections.abc import Iterable, Sequence
 
+from ..analysis.evidence import Entry
 from ..analysis.wording import listing
 from ..errors import UsageError
+from ..ordering import version_rank
 from ..packs.pulse.lowering.corpus import Corpus
-from ..packs.pulse.lowering.documents import Entry
-from ..packs.pulse.lowering.values import version_rank
 from ..packs.pulse.pack import nothing_to_check
-from ..reading.documents import JSON_SUFFIXES, STANDARD_INPUT, YAML_SUFFIXES
+from ..packs.pulse.versions import highest
+from ..reading.documents import STANDARD_INPUT
+from ..reading.file_kinds import JSON_SUFFIXES, YAML_SUFFIXES
 from ..reading.inputs import Input
 from ..results.findings import full_name
 
@@ -71,7 +73,7 @@ def look_up(name: str, corpus: Corpus, numbers: Sequence[int], kind: str = "loop
         unread = f"; {corpus.errors[0]}" if corpus.errors else ""
         known = _listing((family or entries).values())
         raise UsageError(f"`{name}` is not found; {what} are {known}{unread}")
-    first = max(matches, key=lambda number: rank_of(matches[number]))
+    [first] = highest(matches).values()
     for other in matches.values():
         chosen = matches[first]
         if other.version == chosen.version and other.document.reread() != chosen.document.reread():

@@ -1,22 +1,17 @@
 """Questions about one loop's phase graph."""
 
 import os
-from contextlib import closing
 from dataclasses import dataclass
 
-from ..analysis.findings import graph_faults, own_findings
-from ..analysis.own_rules import rule_errors, with_own_rules
-from ..analysis.rulebook import load_rulebook
-from ..analysis.subjects import collect_subjects
-from ..datalog.engines import Engine, evaluate
+from ..datalog.engines import Engine
 from ..errors import ManifestError
-from ..packs.interface import reading_order
-from ..packs.pulse.pack import open_corpus
 from ..reading.inputs import Input
-from ..reading.rule_files import Paths, read_rules
+from ..reading.rule_files import Paths
 from ..results.automaton import Automaton
-from ..results.findings import Finding
+from ..results.findings import Finding, reading_order
 from .choosing import choose
+from .pipeline import started
+from .request import Request
 
 
 @dataclass(frozen=True)
@@ -37,7 +32,6 @@ class DerivedLoop:
         return self.automaton.session_type
 
 
-@rule_errors()
 def derive(
     loop: Input,
     *,
@@ -58,20 +52,20 @@ def derive(
         UsageError: if `loop` does not pick out exactly one loop.
         ManifestError: if that loop fails T01 or T13.
     """
-    own = read_rules(rules)
-    corpus = open_corpus(tokens, schema_path, named=bool(own))
-    number = choose(corpus, loop, manifests)
-    corpus.finish()
-    rulebook = with_own_rules(load_rulebook(), own)
-    with closing(evaluate(rulebook.program, corpus.facts, engine)) as model:
-        subject = collect_subjects(model, corpus)[number]
+    with started(
+        Request(tokens=tokens, rules=rules, engine=engine, schema_path=schema_path)
+    ) as run:
+        number = choose(corpus := run.open_corpus(), loop, manifests)
+        corpus.finish()
+        analysis = run.analyse(corpus)
+        subject = analysis.subjects()[number]
         if subject.automaton is None or subject.id is None or subject.version is None:
-            raise ManifestError(tuple(graph_faults({number}, rulebook, model, corpus)))
+            raise ManifestError(tuple(analysis.gate_faults({number})))
         reachable, stuck = (
-            frozenset(str(phase) for m, phase in model.rows(relation) if m == number)
+            frozenset(str(phase) for m, phase in analysis.model.rows(relation) if m == number)
             for relation in ("reachable", "stuck")
         )
-        findings = sorted(own_findings(number, rulebook, model, corpus), key=reading_order)
+        findings = sorted(analysis.own_findings(number), key=reading_order)
     identity = (subject.id, subject.version, subject.path, subject.degraded_checks)
     return DerivedLoop(*identity, subject.automaton, reachable, stuck, tuple(findings))
 

@@ -2,26 +2,22 @@
 
 import os
 from collections import defaultdict
-from contextlib import closing
 from typing import Any, overload
 
-from ..analysis.findings import build_findings, own_findings
-from ..analysis.own_rules import rule_errors, with_own_rules
-from ..analysis.rulebook import Rulebook, load_rulebook
+from ..analysis.analysis import Analysis
 from ..analysis.wording import listing
-from ..datalog.engines import Engine, evaluate
+from ..datalog.engines import Engine
 from ..datalog.model import Model
-from ..datalog.proofs import Fact
 from ..errors import ManifestError, UsageError
-from ..packs.interface import reading_order
 from ..packs.pulse.lowering.corpus import Corpus
-from ..packs.pulse.pack import open_corpus
 from ..packs.pulse.tokens.spelling import snake_case
 from ..reading.inputs import Input
-from ..reading.rule_files import Paths, read_rules
-from ..results.findings import Finding
+from ..reading.rule_files import Paths
+from ..results.findings import Finding, reading_order
 from ..results.projection import Conversation, Obligation, Projection
 from .choosing import by_prefix, choose
+from .pipeline import started
+from .request import Request
 
 UNKNOWN_PHASE = "PHASE_ID"
 """Stands for an `emit_phase` that the participant's manifest does not settle."""
@@ -47,7 +43,6 @@ def project(
     rules: Paths = (),
     engine: Engine = "duckdb",
 ) -> Conversation: ...
-@rule_errors()
 def project(
     choreography: Input,
     participant: str | None = None,
@@ -70,18 +65,16 @@ def project(
         UsageError: if `choreography` is not exactly one, or `participant` is not one of its own.
         ManifestError: if it fails T01, or its steps cannot be put in order.
     """
-    own = read_rules(rules)
-    corpus = open_corpus(tokens, None, named=bool(own))
-    number = choose(corpus, choreography, manifests, "choreography")
-    if not manifests:
-        _read_beside(corpus, corpus.entries[number].path)
-    corpus.finish()
-    rulebook = with_own_rules(load_rulebook(), own)
-    with closing(evaluate(rulebook.program, corpus.facts, engine)) as model:
-        findings = _faults_of(number, rulebook, model, corpus)
+    with started(Request(tokens=tokens, rules=rules, engine=engine)) as run:
+        number = choose(corpus := run.open_corpus(), choreography, manifests, "choreography")
+        if not manifests:
+            _read_beside(corpus, corpus.entries[number].path)
+        corpus.finish()
+        analysis = run.analyse(corpus)
+        findings, model = _faults_of(number, analysis), analysis.model
         if (number,) not in model.rows("ordered"):
             raise ManifestError(findings) if findings else _unusable(corpus, model, number)
-        findings += tuple(own_findings(number, rulebook, model, corpus))
+        findings += tuple(analysis.own_findings(number))
         whole = _Reader(model, number).conversation(corpus, findings)
     return whole if participant is None else projection_of(whole, participant)
 
@@ -108,18 +101,13 @@ def _unusable(corpus: Corpus, model: Model, number: int) -> Exception:
     return UsageError(f"the inlined choreography `{inner}` is {cause}; check it first")
 
 
-def _faults_of(
-    number: int, rulebook: Rulebook, model: Model, corpus: Corpus
-) -> tuple[Finding, ...]:
+def _faults_of(number: int, analysis: Analysis) -> tuple[Finding, ...]:
     """Those about the choreography itself, whatever its participants do."""
-    relations = [
-        name
-        for name, kind in rulebook.kinds.items()
-        if (kind.test == "T20" and name != "participant_fails")
-        or name in ("schema_violation", "unknown_choreography", "unknown_predicate")
-    ]
-    facts = [Fact(name, row) for name in relations for row in model.rows(name) if row[0] == number]
-    return tuple(sorted(build_findings(facts, rulebook, model, corpus), key=reading_order))
+    book = analysis.rulebook
+    errors = {name for name, kind in book.kinds.items() if kind.severity == "error"}
+    relations = errors - book.tagged("conformance") | book.tagged("form")
+    facts = analysis.facts(sorted(relations), {number})
+    return tuple(sorted(analysis.findings(facts), key=reading_order))
 
 
 class _Reader:

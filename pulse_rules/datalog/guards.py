@@ -4,6 +4,7 @@ A guard changes no output, but may leave a helper with fewer facts than its name
 question about a helper is put to its *twin*, which is the same relation with no guard below it.
 """
 
+import re
 from collections.abc import Container, Iterable
 
 from .program import Program
@@ -11,6 +12,8 @@ from .strata import Stratum
 from .syntax import Rule, with_relations_renamed
 
 TWIN = "@unguarded"
+
+_PIECE = re.compile(r'"(?:[^"\\]|\\.)*"|%[^\n]*|.', re.DOTALL)
 
 
 def unguarded(rule: Rule) -> Rule:
@@ -27,8 +30,9 @@ def guarded_relations(program: Program, outputs: Container[str]) -> set[str]:
     guarded = set[str]()
     for stratum in program.strata:
         has_guard = any(rule.unguarded is not None for rule in stratum.rules)
-        if has_guard or (guarded and not guarded.isdisjoint(stratum.reads)):
-            guarded.update(name for name in stratum.relations if name not in outputs)
+        is_below_guard = has_guard or (guarded and not guarded.isdisjoint(stratum.reads))
+        if is_below_guard and not all(name in outputs for name in stratum.relations):
+            guarded.update(stratum.relations)
     return guarded
 
 
@@ -45,3 +49,18 @@ def with_twins(program: Program, wanted: Iterable[str], guarded: set[str]) -> Pr
     ]
     twins = {name + TWIN: program.relations[name]._replace(name=name + TWIN) for name in needed}
     return program._replace(relations={**program.relations, **twins}).with_strata(strata)
+
+
+def without_marked(rule: Rule) -> str:
+    """A rule's text, less its guards."""
+    if rule.unguarded is None:
+        return rule.text
+    kept, depth, is_guard = [], 0, False
+    for piece in _PIECE.findall(rule.text):
+        depth += (piece in ("(", "{")) - (piece in (")", "}"))
+        is_guard = is_guard or piece == "@"
+        if not is_guard:
+            kept.append(piece)
+        is_guard = is_guard and not (piece == "," and depth == 0)
+    text = "".join(kept).rstrip()
+    return text if text.endswith(".") else text.removesuffix(",").removesuffix(":-").rstrip() + "."

@@ -81,11 +81,9 @@ class Model(ABC):
 
     def supply(self, relation: str, rows: Rows) -> None:
         """Give a withheld input its facts."""
-        self._withheld.discard(relation)
+        self._withheld.remove(relation)
         self._inputs = {**self._inputs, relation: rows}
         self._sizes[relation] = len(rows)
-        self._supplied.add(relation)
-        self.extend(self.program)
 
     def close(self) -> None:
         self.store.connection.close()

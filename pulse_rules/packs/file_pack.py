@@ -9,17 +9,17 @@ from typing import Any
 
 from ..analysis.evidence import Evidence
 from ..errors import InputError, UsageError
+from ..ordering import version_rank
 from ..reading.container import DamagedError
 from ..reading.discovery import Found, Search
 from ..reading.documents import unreadable
+from ..reading.file_kinds import Named
 from ..reading.inputs import Input, flatten
-from ..reading.rule_files import is_test_file
 from ..reading.scratch import Scratch
 from ..reading.streams import Stream
 from ..results.findings import Finding, Location
 from .files import PackFile
 from .interface import Given, Pack
-from .pulse.lowering.values import version_rank
 from .registry import misplaced
 from .sheet import FactSheet, Written
 
@@ -83,7 +83,9 @@ class FilePack(Pack):
             yield _as_file(values, scratch)
 
     def _suits(self, name: str) -> bool:
-        return _COMPRESSED.sub("", name.lower()).endswith(self.suffixes) and not is_test_file(name)
+        return _COMPRESSED.sub("", name.lower()).endswith(self.suffixes) and not Named.CASES.fits(
+            name
+        )
 
     def _open(self, found: Found, scratch: Scratch) -> PackFile | InputError | None:
         try:

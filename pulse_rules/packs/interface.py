@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -12,7 +12,7 @@ from ..errors import UsageError
 from ..reading.discovery import Found
 from ..reading.inputs import Input
 from ..resources import DATA
-from ..results.findings import Finding
+from ..results.findings import Finding, reading_order
 
 Options: TypeAlias = Mapping[str, str | Iterable[str]] | None
 """A pack's own options. A list is as good as its members joined by commas."""
@@ -44,8 +44,8 @@ class Given(NamedTuple):
 
     sources: Sequence[Input]
     options: Mapping[str, str]
-    named: bool = False
-    """A query or a user's rule may read the facts."""
+    inputs_read: Set[str] | None = None
+    """The inputs that will be read, if that is known. The reader may withhold the others."""
     jobs: int = 1
     while_waiting: Callable[[], object] | None = None
     manifests: Input = ()
@@ -120,8 +120,3 @@ def _shown(path: Path, folder: Path, pack: str) -> str:
     if _is_bundled(folder):
         return path.relative_to(DATA).as_posix()
     return f"{pack}/{folder.name}/{path.name}"
-
-
-def reading_order(finding: Finding) -> tuple[Any, ...]:
-    place = finding.location
-    return (place.path, place.line or 0, place.column or 0, finding.rule, finding.message)

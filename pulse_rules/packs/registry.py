@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pkgutil import resolve_name
 
+from ..analysis.rulebook import Rulebook, cached_rulebook
 from ..datalog.errors import nearest_or_all
 from ..errors import InputError, UsageError
+from ..resources import DATA
 from ..results.findings import Location
 from .interface import Glimpse, Pack
 
@@ -30,6 +32,27 @@ def find_pack(pack: str | Pack) -> Pack:
     if pack not in _BUILT_IN and pack not in _installed():
         raise UsageError(f"there is no pack `{pack}`{nearest_or_all(pack, pack_names())}")
     return _load(pack, _BUILT_IN.get(pack) or _installed()[pack])
+
+
+def load_rulebook(pack: str | Pack = DEFAULT_PACK) -> Rulebook:
+    return _rulebook_of(find_pack(pack))
+
+
+@cache
+def _rulebook_of(pack: Pack) -> Rulebook:
+    """The files of another package share their relations without saying so, as users' rules do."""
+    files = pack.rule_files()
+    foreign = [name for name, path in files.items() if path != DATA / name]
+    return cached_rulebook(files, foreign, partial(_require_a_rule_for_each_test, pack))
+
+
+def _require_a_rule_for_each_test(pack: Pack, rulebook: Rulebook) -> None:
+    """A test with no rule could only pass, and an error of no test would fail nothing."""
+    kinds, tests = rulebook.kinds.values(), rulebook.titles.keys()
+    judged = {kind.test for kind in kinds if (kind.test, kind.severity) != ("lint", "warning")}
+    if "by_file" in pack.shared and (odd := sorted(tests ^ judged)):
+        problem = "no rule has the test" if odd[0] in tests else "`test` does not list"
+        raise UsageError(f"in the pack {pack.name}, {problem} {odd[0]}")
 
 
 def pack_names() -> list[str]:

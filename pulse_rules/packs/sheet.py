@@ -8,17 +8,16 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..analysis.evidence import Evidence
+from ..analysis.evidence import Entry, Evidence
 from ..analysis.facts import Facts, pack
 from ..datalog.packed import PackedRows
-from ..datalog.syntax import Row, Value
+from ..datalog.syntax import Column, Row, Value
 from ..json_text import encode
 from ..reading.source import Document, Key, Origin, Source, as_text, locate, unnest
 from ..results.findings import Location
 from ..validation.faults import Fault
 from ..validation.schema import read_schema
 from .files import PackFile, Record
-from .pulse.lowering.documents import Entry
 
 schema_at = cache(read_schema)
 
@@ -104,9 +103,9 @@ class Written(Evidence):
         origin = self._indexes[relation].get(row)
         return None if origin is None else locate(origin)
 
-    def lasting(self, subject: object, column: str, value: Value) -> Value:
+    def lasting(self, subject: object, column: Column, value: Value) -> Value:
         """A line is known by what it holds, since a blank one above it changes its number."""
-        if column != "line" or not (isinstance(subject, int) and isinstance(value, int)):
+        if column.name != "line" or not (isinstance(subject, int) and isinstance(value, int)):
             return value
         line = self._files[subject]._lines.get(value)
         return value if line is None else json.dumps(line.read(), sort_keys=True)

@@ -5,12 +5,13 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import takewhile
+from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError
 from ..repository import Repository, resolved
 from ..results.findings import Location
-from .documents import JSON_SUFFIXES, YAML_SUFFIXES
+from .file_kinds import Named
 from .source import Source
 
 # macOS resource forks and Emacs lock links, which copy the name of the file beside them.
@@ -26,6 +27,13 @@ class Found(NamedTuple):
     """What it holds, if that is not to be read from the disk."""
     repository: Repository | None = None
     """Where the search that found it began."""
+
+
+class TraceFile(NamedTuple):
+    found: Found
+    name: str | None = None
+    copy: Path | None = None
+    """What it is called and where its contents are, if its path gives neither."""
 
 
 class Search:
@@ -84,7 +92,7 @@ class Search:
                 yield InputError("unreadable-file", message, Location(path))
 
     def _found(self, path: str, identity: str, repository: Repository | None) -> Found:
-        insist = identity in self._named or is_ours(os.path.basename(path))
+        insist = identity in self._named or Named.OURS.fits(os.path.basename(path))
         return Found(path, insist, None, repository)
 
 
@@ -164,11 +172,3 @@ def is_searched(folder_name: str) -> bool:
 
 def is_dropping(name: str) -> bool:
     return name.startswith(_DROPPINGS)
-
-
-def is_ours(name: str) -> bool:
-    return ".pulse." in name.lower()
-
-
-def may_hold_documents(name: str) -> bool:
-    return name.lower().endswith(JSON_SUFFIXES + YAML_SUFFIXES) or is_ours(name)

@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..repository import Repository
 from ..results.findings import Location
 from . import limits
+from .file_kinds import JSON_SUFFIXES, YAML_SUFFIXES
 from .json_reader import JsonDocument, read_json
 from .parsed import Parsed
 from .source import Source
@@ -18,8 +19,6 @@ from .source import Source
 Kind = Literal["manifest", "choreography", "registry"]
 
 STANDARD_INPUT = "-"
-JSON_SUFFIXES = (".json", ".jsonc")
-YAML_SUFFIXES = (".yaml", ".yml")
 
 _VENDOR_ID = re.compile(r"\.v[0-9]+\.[A-Z]")
 _BLOCK_BYTES = 2**16

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 from ..errors import InputError
 from ..repository import Repository
-from .discovery import Found, Search, may_hold_documents
+from .discovery import Found, Search
 from .documents import Kind, kind_of, open_source, read_file, read_value
+from .file_kinds import Named
 from .parsed import Parsed
 from .source import Document
 
@@ -30,7 +31,7 @@ class Finder:
 
     def __init__(self, noun: str = "document") -> None:
         """`noun` is what a document that is given as a value is called."""
-        self._search = Search(may_hold_documents)
+        self._search = Search(Named.DOCUMENTS.fits)
         self._noun = noun
         self._values = 0
 
@@ -53,7 +54,9 @@ class Finder:
         """What a search would find in this file's folder, without going into any other."""
         repository = Repository.around(folder := os.path.dirname(file))
         paths = sorted(glob.glob(os.path.join(glob.escape(folder), "*")))
-        wanted = (p for p in paths if may_hold_documents(os.path.basename(p)) and os.path.isfile(p))
+        wanted = (
+            p for p in paths if Named.DOCUMENTS.fits(os.path.basename(p)) and os.path.isfile(p)
+        )
         return [t for path in filter(repository.holds, wanted) for t in self._search.expand(path)]
 
     def _copy(self, value: Mapping[str, Any]) -> Target:

@@ -15,7 +15,8 @@ from ..errors import InputError, UsageError
 from ..repository import Repository
 from ..results.findings import Location
 from . import limits
-from .discovery import Found, is_dropping, is_ours, is_pattern, is_searched, may_hold_documents
+from .discovery import Found, is_dropping, is_pattern, is_searched
+from .file_kinds import Named
 from .source import Source
 
 _REGULAR_FILE, _LINK = b"100", b"120"
@@ -98,7 +99,7 @@ class Revision:
 
     def fetch(self, names: Iterable[str]) -> list[Found | InputError]:
         return [
-            Found(each.path, is_ours(posixpath.basename(name)), each)
+            Found(each.path, Named.OURS.fits(posixpath.basename(name)), each)
             if isinstance(each, Source)
             else each
             for name, each in self._sources(list(names)).items()
@@ -132,7 +133,7 @@ class Revision:
                 for name, file in fresh.items()
                 for start in accumulate(name.split("/"), posixpath.join)
                 for link in into.get(start, ())
-                if not name.startswith(f"{link}/") and may_hold_documents(file)
+                if not name.startswith(f"{link}/") and Named.DOCUMENTS.fits(file)
             }
             self._files |= fresh
 
@@ -213,7 +214,7 @@ def _git(folder: str, *arguments: str | bytes, stdin: bytes = b"") -> bytes:
 
 def _is_worth_reading(name: str) -> bool:
     base = posixpath.basename(name)
-    return may_hold_documents(base) and not is_dropping(base)
+    return Named.DOCUMENTS.fits(base) and not is_dropping(base)
 
 
 def _covers(wanted: Sequence[str], parts: Sequence[str], is_glob: bool) -> bool:

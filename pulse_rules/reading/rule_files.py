@@ -8,26 +8,16 @@ from ..errors import InputError, UsageError
 from ..repository import Repository
 from .discovery import Found, Search
 from .documents import open_source
+from .file_kinds import CASES_SUFFIXES, RULE_SUFFIX, Named
 from .source import Source
 
 Paths: TypeAlias = str | os.PathLike[str] | Iterable["Paths"]
 """A file, a folder, a glob, or a list of these."""
 
-RULE_SUFFIX = ".dl"
-TEST_SUFFIXES = (".test.yaml", ".test.yml", ".test.json")
-
-
-def is_rule_file(name: str) -> bool:
-    return name.lower().endswith(RULE_SUFFIX)
-
-
-def is_test_file(name: str) -> bool:
-    return name.lower().endswith(TEST_SUFFIXES)
-
 
 def cases_beside(rule_file: str) -> list[str]:
     stem = rule_file[: -len(RULE_SUFFIX)]
-    return _existing(stem + suffix for suffix in TEST_SUFFIXES)
+    return _existing(stem + suffix for suffix in CASES_SUFFIXES)
 
 
 def rules_beside(case_file: str) -> list[str]:
@@ -44,9 +34,9 @@ def _existing(paths: Iterable[str]) -> list[str]:
 
 def read_rules(paths: Paths, stored: Iterable[Found] = ()) -> list[Source]:
     """Each file once. One that is given stands in for its stored copy."""
-    search, sources = Search(is_rule_file), []
+    search, sources = Search(Named.RULES.fits), []
     for path in each_path(paths):
-        if not any(Search(is_rule_file).expand(path)):
+        if not any(Search(Named.RULES.fits).expand(path)):
             raise UsageError(f"{path} holds no {RULE_SUFFIX} file")
         for found in search.expand(path):
             if isinstance(found, InputError):

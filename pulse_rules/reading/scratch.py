@@ -1,6 +1,5 @@
 """A temporary folder, which is made when it is first needed."""
 
-import tempfile
 from contextlib import ExitStack
 from functools import cached_property
 from itertools import count
@@ -15,6 +14,8 @@ class Scratch:
     @cached_property
     def folder(self) -> Path:
         """Raises OSError if there is nowhere to make it."""
+        import tempfile
+
         try:
             folder = tempfile.TemporaryDirectory(prefix="pulse-rules-")
         except OSError as error:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from .automaton import Automaton
 from .illustration import Illustration
@@ -195,3 +195,8 @@ class Report:
     @property
     def _is_all_read(self) -> bool:
         return all((each.test, each.severity) != ("input", "error") for each in self.findings)
+
+
+def reading_order(finding: Finding) -> tuple[Any, ...]:
+    place = finding.location
+    return (place.path, place.line or 0, place.column or 0, finding.rule, finding.message)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..analysis.options import is_ok
-from ..commands.check import check
+from ..commands.check.command import check
 from ..commands.derive import derive
 from ..reading.parsed import Parsed
 from ..reading.source import pointer_to

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from itertools import count, product
 
 from ..errors import UsageError
-from ..reading.file_kinds import SQLITE_MAGIC, is_duckdb
+from ..reading.file_kinds import SQLITE_MAGIC, Holds, holds
 from .replies import UnavailableError
 
 FORMAT_VERSION = 1
@@ -189,7 +189,8 @@ def _require_sqlite(path: str) -> None:
     with open(path, "rb") as file:
         head = file.read(len(SQLITE_MAGIC))
     if head not in (b"", SQLITE_MAGIC):
-        advice = "; `serve` does not use the DuckDB file that `load` makes" * is_duckdb(head)
+        is_duckdb = holds(head) is Holds.DUCKDB
+        advice = "; `serve` does not use the DuckDB file that `load` makes" * is_duckdb
         raise UsageError(f"{path} is not an SQLite database{advice}")
 
 

@@ -8,9 +8,9 @@ import json
 import os
 import re
 import shutil
-import time
 from collections.abc import Iterable, Sequence, Set
 from contextlib import ExitStack, suppress
+from datetime import UTC, datetime
 from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
@@ -18,12 +18,14 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from ..analysis.own_rules import rule_errors
-from ..analysis.public_views import OWN, PublicView
+from ..analysis.public_views import PublicView, is_users
 from ..analysis.wording import fingerprint
-from ..commands.query.request import Request
-from ..commands.query.session import Rules, inquire
+from ..commands.pipeline import Rules, Run
+from ..commands.query.session import session_of
 from ..commands.query.tables import Relations, Tables
+from ..commands.request import Request
 from ..errors import InputError
+from ..packs.pulse.traces.options import TraceOptions
 from ..reading.inputs import Input
 from ..reading.json_reader import read_json
 from ..reading.rule_files import read_rules
@@ -77,10 +79,9 @@ class FactCache(Relations):
         sources = [*self._rules.sources, *(each.document.source for each in self._choreographies)]
         [(signals,)] = database.execute("SELECT coalesce(max(stamp), 0) FROM pulse_rules_stamp")
         files = fingerprint([(source.path, source.data) for source in sources])
-        self._basis, self._now = (
-            _Basis(files, neighbours.revision(database), signals),
-            time.time_ns(),
-        )
+        self._basis = _Basis(files, neighbours.revision(database), signals)
+        self._as_of = datetime.now(UTC)
+        self._now = round(self._as_of.timestamp() * 10**6) * 1000
         self._derivations: dict[object, tuple[Tables, list[InputError]]] = {}
         self._files: dict[str, Path] = {}
         self._warnings: dict[str, None] = {}
@@ -121,9 +122,9 @@ class FactCache(Relations):
         os.replace(shutil.copyfile(new, self._scratch.file()), kept)
         return new, basis
 
-    def _scope_of(self, natural: PublicView) -> _Scope:
-        columns = [column.name for column in natural.columns]
-        is_ours = natural.name in self.public and not natural.source.name.endswith(OWN)
+    def _scope_of(self, view: PublicView) -> _Scope:
+        columns = [column.name for column in view.columns]
+        is_ours = view.name in self.public and not is_users(view.source.name)
         if not is_ours or "subject" in columns:
             return _Scope.EVERYTHING
         if "event" in columns:
@@ -168,9 +169,10 @@ class FactCache(Relations):
         if key not in self._derivations:
             sources = [*self._loops(loop_ids), *self._choreographies]
             sources += [self._signals] * with_signals
-            request = Request(sources, as_of_ns=self._now, **self._settings.check_options)
-            session = inquire(request, self._rules, self._scratch)
-            self._derivations[key] = Tables(session), session.input_errors()
+            request = Request(sources, **self._settings.check_options)
+            run = Run(request, self._rules, self._scratch, is_question=True)
+            session = session_of(run, TraceOptions(as_of=self._as_of))
+            self._derivations[key] = Tables(session), session.analysis.input_errors()
         return self._derivations[key]
 
     def _loops(self, loop_ids: Set[str] | None) -> Iterable[Input]:

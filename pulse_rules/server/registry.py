@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from ..datalog.errors import did_you_mean
 from ..errors import InputError
+from ..ordering import version_rank
 from ..packs.pulse.lowering.dialect import is_dialect, signals_of
-from ..packs.pulse.lowering.values import version_rank
 from ..reading.json_reader import read_json
 from ..reading.parsed import Parsed
 from ..reading.source import Source
@@ -90,8 +90,9 @@ class Registered(NamedTuple):
     def is_valid(self) -> bool:
         return bundled(MANIFEST_SCHEMA).accepts(self.readable())
 
-    def links(self) -> Iterator[Link]:
-        for each in connections_of(self.readable() or {}):
+    def links(self, manifest: dict[str, Any] | None = None) -> Iterator[Link]:
+        """`manifest` is its own, if the caller has read that already."""
+        for each in connections_of(self.readable() or {} if manifest is None else manifest):
             yield Link(
                 *(self.loop_id, each["emit_phase"], each["to_loop"], each.get("to_phase")),
                 *(each["token"], each.get("envelope", "cloudevents.v1")),

@@ -8,7 +8,7 @@ from typing import Any
 from ..commands.compat.command import compat
 from ..commands.project import project, projection_of
 from ..datalog.errors import did_you_mean
-from ..packs.pulse.lowering.values import version_rank
+from ..ordering import version_rank
 from ..reading.documents import kind_of, read_value
 from ..reading.parsed import Parsed
 from ..reporting.json_report import report_as_json

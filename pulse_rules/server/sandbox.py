@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 import duckdb
 
 from ..commands.query.console import Console, Table, fetch
-from ..commands.query.request import Request
+from ..commands.request import Request
 from ..reporting.tables import rows_as_json
 from ..storing.database import connect_to
 from .database import opened

@@ -38,38 +38,38 @@ def export_topology(settings: Settings, format: str) -> Reply:
     with opened(settings.db) as database:
         every = registry.every_version(database)
     current = registry.highest(every)
-    links = [link for loop in current for link in loop.links()]
-    nesting = list(dict.fromkeys(pair for loop in current for pair in _nested_pairs(loop)))
+    manifests = {
+        loop.name: loop.readable() or {} for loop in (current if format == "dot" else every)
+    }
+    nested = {name: dict(manifest.get("nesting", {})) for name, manifest in manifests.items()}
+    links = [link for loop in current for link in loop.links(manifests[loop.name])]
+    pairs = (pair for loop in current for pair in _nested_pairs(loop.loop_id, nested[loop.name]))
+    nesting = list(dict.fromkeys(pairs))
     if format == "dot":
         return {"format": "dot", "dot": "\n".join(_dot(current, links, nesting))}
     names = {loop.name for loop in current}
     return {
-        "nodes": [_node(loop, loop.name in names) for loop in every],
+        "nodes": [_node(loop, nested[loop.name], loop.name in names) for loop in every],
         "edges": [link._asdict() for link in links],
         "nesting": [{"parent": parent, "child": child} for parent, child in nesting],
     }
 
 
-def _nesting(loop: Registered) -> Reply:
-    return dict((loop.readable() or {}).get("nesting", {}))
-
-
-def _node(loop: Registered, is_current: bool) -> Reply:
+def _node(loop: Registered, nesting: Reply, is_current: bool) -> Reply:
     return {
         "loop_id": loop.loop_id,
         "version": loop.version,
-        "parent_loop_id": _nesting(loop).get("parent_loop"),
+        "parent_loop_id": nesting.get("parent_loop"),
         "conformance_status": loop.status,
         "current": is_current,
     }
 
 
-def _nested_pairs(loop: Registered) -> Iterator[tuple[str, str]]:
+def _nested_pairs(loop_id: str, nesting: Reply) -> Iterator[tuple[str, str]]:
     """Either end may declare that one loop runs inside another."""
-    nesting = _nesting(loop)
     if parent := nesting.get("parent_loop"):
-        yield parent, loop.loop_id
-    yield from ((loop.loop_id, inner["loop_id"]) for inner in nesting.get("inner_loops", ()))
+        yield parent, loop_id
+    yield from ((loop_id, inner["loop_id"]) for inner in nesting.get("inner_loops", ()))
 
 
 def _dot(

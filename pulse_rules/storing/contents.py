@@ -9,7 +9,7 @@ from pathlib import Path
 from ..errors import UsageError
 from ..reading.scratch import Scratch
 from .database import Connection, stored_schema, table_names
-from .stored import File
+from .files import File
 
 _CHUNK_BYTES = 2**22
 _FASTEST = 1

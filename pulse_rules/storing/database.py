@@ -10,7 +10,7 @@ import duckdb
 
 from ..datalog.sql import quote
 from ..errors import UsageError
-from ..reading.file_kinds import SQLITE_MAGIC, is_duckdb
+from ..reading.file_kinds import SQLITE_MAGIC, Holds, holds
 
 FORMAT_VERSION = 1
 
@@ -123,8 +123,8 @@ def _require_duckdb(path: str) -> None:
     if os.path.isfile(path):
         with database_errors(path), open(path, "rb") as file:
             head = file.read(len(SQLITE_MAGIC))
-    if not is_duckdb(head):
-        is_sqlite = head.startswith(SQLITE_MAGIC)
+    if (kind := holds(head)) is not Holds.DUCKDB:
+        is_sqlite = kind is Holds.SQLITE
         advice = "; an os-pulse database is a trace, so give it as a path" * is_sqlite
         raise UsageError(f"{path} is not a pulse-rules database{advice}")
 

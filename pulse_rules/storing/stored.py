@@ -1,52 +1,15 @@
 """The files that a database holds, as input to the commands."""
 
-from __future__ import annotations
-
 import os
-import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import NamedTuple
 
 from ..errors import InputError
-from ..reading.discovery import Found
+from ..reading.discovery import Found, TraceFile
+from ..reading.scratch import Scratch
 from ..reading.source import Source
 from ..results.findings import Location
-
-if TYPE_CHECKING:
-    from pathlib import Path
-
-    from ..packs.pulse.traces.sources import TraceFile
-    from ..reading.scratch import Scratch
-
-
-class File(NamedTuple):
-    path: str
-    """As it was given, and as reports show it."""
-    absolute: str
-    relative: str
-    """From the database's folder. One of the two still holds if either or both have moved."""
-    role: Literal["document", "trace", "rules"]
-    insist: bool
-    digest: str
-    parts: Mapping[str, bytes] = {}
-    """Its bytes under "", except for a trace. Also the payload schemas that a registry names, or
-    the manifests in an os-pulse database."""
-    copy: Path | None = None
-    """For a trace, a file with its bytes."""
-
-    @property
-    def row(self) -> tuple[object, ...]:
-        """What `stored.file` holds of it."""
-        return self.path, self.absolute, self.relative, self.role, self.insist, self.digest
-
-    def place(self, folder: str) -> str:
-        """Where it is now, or else where it was."""
-        beside, absolute = self.places(folder)
-        return beside if os.path.exists(beside) else absolute
-
-    def places(self, folder: str) -> tuple[str, str]:
-        beside = os.path.normpath(os.path.join(folder, _as_path(self.relative)))
-        return beside, _as_path(self.absolute)
+from .files import File, folder_of
 
 
 class Stored(NamedTuple):
@@ -71,6 +34,7 @@ def read_stored(db: str | os.PathLike[str] | None, scratch: Scratch | None = Non
     """Nothing if there is no database. Traces are left out unless there is somewhere for them."""
     if db is None:
         return Stored()
+    # Imported late, because these load DuckDB.
     from .contents import paths_of_loops, read_files
     from .database import database_errors, open_database
 
@@ -83,8 +47,6 @@ def read_stored(db: str | os.PathLike[str] | None, scratch: Scratch | None = Non
 
 def as_input(files: Iterable[File], db: str | os.PathLike[str]) -> Stored:
     """A stored file is known by its place, so that the file itself can stand in for it."""
-    from ..packs.pulse.traces.sources import TraceFile
-
     folder = folder_of(db)
     texts: dict[str, list[Found]] = {"document": [], "rules": []}
     traces, seen = [], set()
@@ -106,12 +68,3 @@ def _registered(files: Iterable[File], in_use: Container[str]) -> Iterator[Found
         for name, data in file.parts.items() if file.role == "trace" else ():
             if (path := f"{file.path}#{name}") in in_use:
                 yield Found(path, True, Source(path, data))
-
-
-def _as_path(text: str) -> str:
-    """A name's bytes that are not UTF-8 are stored as escapes."""
-    return re.sub(r"\\u(dc[89a-f][0-9a-f])", lambda escape: chr(int(escape[1], 16)), text)
-
-
-def folder_of(db: str | os.PathLike[str]) -> str:
-    return os.path.dirname(os.path.realpath(db))

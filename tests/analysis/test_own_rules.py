@@ -92,8 +92,8 @@ def test_recursion_aggregates_runs_and_labels(folder, engine):
 
 def test_a_users_name_hides_an_inner_one_and_changes_no_verdict(folder):
     rules = """
-    wired(L) :- current(L, _).
-    @warning(message: "mine") unreachable_phase(L, V) :- current(L, V), wired(L).
+    has_graph(L) :- current(L, _).
+    @warning(message: "mine") unreachable_phase(L, V) :- current(L, V), has_graph(L).
     """
     report = pulse_rules.check(loop("a:retrieve > b", "x >", "b > a"), rules=folder("r.dl", rules))
     assert (report.counts["unreachable-phase"], report.subjects[0].tests["T14"]) == (2, "fail")

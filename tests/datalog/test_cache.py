@@ -7,6 +7,7 @@ import pytest
 from pulse_rules.analysis import rulebook
 from pulse_rules.datalog.cache import cached
 from pulse_rules.datalog.flattening import Flattener
+from pulse_rules.packs import registry
 from pulse_rules.packs.registry import pack_names
 
 from ..builders import ROOT
@@ -32,8 +33,10 @@ def test_an_entry_is_reused_until_a_source_changes(build, tmp_path):
 @pytest.mark.parametrize("pack", pack_names())
 def test_a_rulebook_comes_back_as_it_was(pack):
     flattener = Flattener(rulebook.Rulebook, rulebook.FindingKind)
-    original = rulebook.load_rulebook(pack)
-    assert repr(flattener.rebuild(flattener.flatten(original))) == repr(original)
+    original = registry.load_rulebook(pack)
+    rebuilt = flattener.rebuild(flattener.flatten(original))
+    assert rebuilt == original
+    assert repr(rebuilt.program.strata) == repr(original.program.strata)
 
 
 def test_no_truncation_and_no_changed_byte_is_believed(tmp_path):
@@ -56,7 +59,7 @@ def test_a_damaged_cache_changes_no_report(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("PULSE_RULES_CACHE_DIR", str(tmp_path))
 
     def report():
-        rulebook._rulebook_of.cache_clear()
+        registry._rulebook_of.cache_clear()
         return cli("check", ROOT / "examples/triage.pulse.json", "--explain", "--no-config")
 
     expected = report()

@@ -13,7 +13,6 @@ from zlib import crc32
 
 import pulse_rules
 from pulse_rules.analysis.own_rules import with_own_rules
-from pulse_rules.analysis.rulebook import load_rulebook
 from pulse_rules.datalog.engines import evaluate
 from pulse_rules.datalog.errors import DatalogError
 from pulse_rules.datalog.model import Limits
@@ -23,7 +22,7 @@ from pulse_rules.errors import InputError, UsageError
 from pulse_rules.packs.interface import Given
 from pulse_rules.packs.pulse.predicates.parser import UnknownPredicateError
 from pulse_rules.packs.pulse.predicates.questions import Predicate, can_hold, kappa_table, names_in
-from pulse_rules.packs.registry import find_pack
+from pulse_rules.packs.registry import find_pack, load_rulebook
 from pulse_rules.reading.json_reader import read_json
 from pulse_rules.reading.source import Source
 from pulse_rules.reading.toml_reader import read_toml

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import pulse_rules
-from pulse_rules.analysis.rulebook import load_rulebook, titles_of_tests
+from pulse_rules.packs.registry import load_rulebook
 
 from ..builders import SHARED, needs_shared
 from . import boundary_cases, brunch_cases, dialogica_cases, mnemoverse_cases
@@ -48,7 +48,7 @@ def test_every_rule_fires_in_one_case_and_every_id_is_spared_in_another(pack):
     cases, kinds = BY_PACK[pack].values(), load_rulebook(pack).kinds.values()
     assert {each.rule for case in cases for each in case.findings} == {k.rule for k in kinds}
     spared = {test for case in cases for test in case.spares}
-    assert spared == {kind.test for kind in kinds} == titles_of_tests(load_rulebook(pack)).keys()
+    assert spared == {kind.test for kind in kinds} == load_rulebook(pack).titles.keys()
 
 
 @needs_shared

@@ -8,26 +8,24 @@ from contextlib import ExitStack
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
-from ...analysis.options import File, terms_of
-from ...analysis.own_rules import rule_errors, with_own_rules
+from ...analysis.options import File, ReportOptions
 from ...analysis.policy.config import Config, read_config
-from ...analysis.rulebook import load_rulebook
 from ...datalog.engines import Engine
-from ...packs.pulse.illustrating import illustrated
-from ...packs.pulse.pack import nothing_to_check, open_corpus, stranger_to_pulse
-from ...packs.registry import DEFAULT_PACK, find_pack
+from ...packs.pulse.pack import nothing_to_check
+from ...packs.pulse.traces.options import Progress, TraceOptions
+from ...packs.registry import DEFAULT_PACK
 from ...reading.inputs import Input
-from ...reading.rule_files import Paths, read_rules
+from ...reading.rule_files import Paths
 from ...results.audit import AuditReport
-from ...storing.stored import read_stored
 from ...writing import refuse_to_overwrite
+from ..pipeline import Run, started
+from ..request import Request
 
 if TYPE_CHECKING:
-    from ...packs.pulse.traces.evidence import Progress
+    from ...packs.pulse.traces.analysis import TraceAnalysis
     from ...packs.pulse.traces.sources import Traces
 
 
-@rule_errors()
 def audit(
     traces: Traces = (),
     manifests: Input = (),
@@ -70,47 +68,55 @@ def audit(
         UsageError: if there is no event, or an option cannot be read. A bad line is a finding.
     """
     # Imported late, because they need DuckDB and a plain `check` loads that while it waits.
-    from ...packs.pulse.traces.clock import Clock, duration_ns, time_ns
-    from ...packs.pulse.traces.evidence import Session
-    from ...packs.pulse.traces.sources import Sources
-    from ...packs.pulse.traces.workspace import open_workspace
-    from ...reading.scratch import Scratch
     from .report import Reporter
     from .violations import emit, file_sink
 
-    setup, timeout = read_config(config, DEFAULT_PACK), duration_ns(run_timeout)
-    terms = terms_of(setup, baseline, write_baseline, max_findings, explain, strict, illustrate)
-    tokens, schema_path = setup.with_tokens(tokens), schema_path or setup.schema_path
-    manifests = manifests or (setup.loops if db is None else ())
-    with ExitStack() as cleanup:
-        scratch = Scratch(cleanup)
-        is_empty = isinstance(traces, tuple | list) and not traces
-        stored = read_stored(db, scratch if is_empty else None)
-        own = read_rules([setup.rules, rules], stored.rules)
-        corpus = open_corpus(tokens, schema_path, for_audit=True, named=bool(own))
-        corpus.read([manifests, stored.documents])
-        if manifests and not corpus.entries and not corpus.errors:
-            raise nothing_to_check(corpus)
-        rulebook = with_own_rules(load_rulebook(), own)
-        workspace = cleanup.enter_context(open_workspace(rulebook.program, memory_limit, scratch))
-        clock = Clock(None if as_of is None else time_ns(as_of, workspace.store), timeout, partial)
+    setup = read_config(config, DEFAULT_PACK)
+    reporting = ReportOptions.settled(
+        setup,
+        baseline=baseline,
+        write_baseline=write_baseline,
+        max_findings=max_findings,
+        explain=explain,
+        strict=strict,
+        illustrate=illustrate,
+    )
+    request = Request((), db, tokens, rules, engine, schema_path=schema_path, manifests=manifests)
+    is_empty = isinstance(traces, tuple | list) and not traces
+    with (
+        started(request.under(setup, setup.loops), with_stored_traces=is_empty) as run,
+        ExitStack() as outputs,
+    ):
         # Opened first, so that a path which cannot be written costs no audit.
         path, sink = None, emit_violations
         if sink is not None and not callable(sink):
-            sink = cleanup.enter_context(file_sink(path := os.fspath(sink)))
-        sources = Sources(workspace.store, scratch, stranger_to_pulse)
-        sources.add(traces, stored.traces)
-        session = Session(sources, corpus, clock, rulebook, workspace, engine, progress)
-        inputs = [*sources.files, *corpus.files()]
-        inputs += [*(source.path for source in own), *([os.fspath(db)] if db else [])]
-        inputs += filter(None, [setup.path, terms.baseline.path if terms.baseline else None])
+            sink = outputs.enter_context(file_sink(path := os.fspath(sink)))
+        reading = TraceOptions(as_of, run_timeout, partial, memory_limit, progress)
+        analysis = _analyse(run, traces, reading)
         if path is not None:
-            refuse_to_overwrite(path, inputs, "the violations")
-        reporter = Reporter(session, terms)
+            refuse_to_overwrite(path, _files_read(run, analysis, reporting), "the violations")
+        reporter = Reporter(analysis, reporting)
         report = reporter.report()
-        if illustrate:
-            pack, timeline = find_pack(DEFAULT_PACK), reporter.timeline()
-            report = illustrated(report, session.model, rulebook, pack, own, timeline)
         if sink is not None:
-            emit(session.violations(), sink)
-        return report
+            emit(analysis.violations(), sink)
+        return run.illustrated(report, analysis, reporter.timeline()) if illustrate else report
+
+
+def _analyse(run: Run, traces: Traces, options: TraceOptions) -> TraceAnalysis:
+    corpus = run.open_corpus()
+    corpus.read(run.surroundings)
+    if run.request.manifests and not corpus.entries and not corpus.errors:
+        raise nothing_to_check(corpus)
+    logs = run.open_logs(options)
+    logs.sources.add(traces, run.stored.traces)
+    return run.analyse_traces(corpus, logs, events_only=True)
+
+
+def _files_read(run: Run, analysis: TraceAnalysis, options: ReportOptions) -> list[str]:
+    named = (run.request.db, options.config.path, options.baseline and options.baseline.path)
+    return [
+        *analysis.sources.files,
+        *analysis.evidence.files(),
+        *(source.path for source in run.rules.sources),
+        *(os.fspath(path) for path in named if path),
+    ]

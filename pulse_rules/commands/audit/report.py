@@ -4,151 +4,140 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...analysis.findings import count_findings, input_findings
+from ...analysis.findings import input_findings
 from ...analysis.options import ReportOptions
-from ...analysis.own_rules import own_kinds
 from ...analysis.rulebook import FindingKind
-from ...analysis.subjects import SUBJECT_RELATIONS, collect_subjects
 from ...analysis.suppression import Candidate, InputKind, Suppressor
 from ...analysis.views import number_of
-from ...datalog.sql import quote
 from ...errors import UsageError
-from ...packs.interface import reading_order
-from ...packs.pulse.traces.bad_records import BadRecord, as_error, find_bad_records
+from ...packs.pulse.traces.analysis import TraceAnalysis
+from ...packs.pulse.traces.bad_records import BadRecord, as_error
 from ...packs.pulse.traces.clock import rfc3339
 from ...packs.pulse.traces.drafts import Draft
-from ...packs.pulse.traces.evidence import Session
 from ...packs.pulse.traces.places import Places
 from ...packs.pulse.traces.placing import Placer
-from ...packs.pulse.traces.timeline import timeline_of
 from ...results.audit import AuditReport
-from ...results.findings import Finding, Suppression
+from ...results.findings import Finding, Suppression, reading_order
 from ...results.illustration import Timeline
-from .summary import SUMMARY_RELATIONS, Standing, Summary, event_counts
+from .summary import SUMMARY_RELATIONS, Standing, Summary
 
 
 class Reporter:
-    def __init__(self, session: Session, terms: ReportOptions) -> None:
-        self._session, self._model, self._terms = session, session.model, terms
-        self._suppressor = Suppressor("audit", session.rulebook, terms)
+    def __init__(self, analysis: TraceAnalysis, options: ReportOptions) -> None:
+        self._analysis, self._model, self._options = analysis, analysis.model, options
+        self._suppressor = Suppressor("audit", analysis.rulebook, options)
+        left_to_check = {test for (test,) in analysis.model.rows("left_to_check")}
         # Lints are about how a loop is designed, and are `check`'s business.
-        known = {**session.rulebook.kinds, **own_kinds(session.rulebook, session.model, "traces")}
         self._kinds = {
             name: kind
-            for name, kind in known.items()
-            if kind.is_about_event or kind.severity == "error" or kind.needs
+            for name, kind in analysis.kinds().items()
+            if kind.command == "audit" or kind.is_about_event or kind.severity == "error"
+            if kind.test not in left_to_check
         }
         self._standing: list[Standing] = []
 
     def report(self) -> AuditReport:
-        session, model, suppressor, terms = (
-            self._session,
-            self._model,
-            self._suppressor,
-            self._terms,
-        )
-        wanted = [*self._kinds, *SUBJECT_RELATIONS, *SUMMARY_RELATIONS]
-        model.prepare(wanted, lambda done: session.progress("checking", done, len(wanted)))
-        errors, (bad_counts, bad_records) = session.file_errors(), self._bad_records()
-        events = event_counts(model, session.lowered.dropped, bad_counts.total())
+        analysis, model = self._analysis, self._model
+        suppressor, options = self._suppressor, self._options
+        wanted = [*self._kinds, *analysis.with_report_relations(SUMMARY_RELATIONS)]
+        model.prepare(wanted, lambda done: analysis.progress("checking", done, len(wanted)))
+        errors, (bad_counts, bad_records) = analysis.file_errors(), self._bad_records()
+        events = analysis.event_counts(bad_counts.total())
         if not (events.phase_events or events.signals or errors or bad_counts):
             raise self._nothing_to_audit(events.foreign)
 
         about_events = {name: kind for name, kind in self._kinds.items() if kind.is_about_event}
         shown = [pair for name, kind in about_events.items() for pair in self._shown(name, kind)]
         others, their_counts = self._other_findings()
-        summary = Summary(model, self._standing, their_counts, terms.limit)
-        placer = Placer([draft for draft, _ in shown], model, terms.explain, terms.illustrate)
+        summary = Summary(analysis, self._standing, their_counts, options.limit)
+        placer = Placer([draft for draft, _ in shown], model, options.explain, options.illustrate)
         more_events = {*summary.events, *placer.events, *(bad.event for bad, _ in bad_records)}
-        view = session.view_of(placer.facts, more_events)
+        view = analysis.view_of(placer.facts, more_events)
         findings = [
             *others,
             *map(suppressor.dressed, placer.findings(view), (fate for _, fate in shown)),
             *suppressor.sift_errors(errors),
             *(_unread(bad, fate, view.places) for bad, fate in bad_records),
         ]
-        subjects = collect_subjects(
-            model, session.corpus, session.strays, suppressor.rule_on(model)
-        )
-        counts = count_findings(self._kinds, model, errors) + bad_counts
-        logs = [container.path for container in session.sources.containers]
+        subjects = analysis.subjects(suppressor.rule_on(model))
+        counts = analysis.counts(self._kinds, errors) + bad_counts
+        logs = [container.path for container in analysis.sources.containers]
         loops = summary.loops(view.places, subjects)
         if not (events.phase_events or events.signals) and all(f.suppression for f in findings):
             raise self._nothing_to_audit(events.foreign)
         return AuditReport(
-            passed_over=session.corpus.passed_over + session.sources.passed_over,
-            now=None if session.now is None else rfc3339(session.now),
+            passed_over=analysis.evidence.passed_over + analysis.sources.passed_over,
+            now=None if analysis.now is None else rfc3339(analysis.now),
             events=events,
             traces=summary.traces(),
             deviations=tuple(summary.deviations(view.places, subjects)),
-            unread_fields=session.lowered.unknown_fields,
-            **suppressor.finish(findings, counts, loops, logs, session.corpus, reading_order),
+            unread_fields=analysis.lowered.unknown_fields,
+            **suppressor.finish(findings, counts, loops, logs, analysis.evidence, reading_order),
         )
 
     def timeline(self) -> Timeline | None:
         """Call `report` first."""
-        errors = {s.table: s.kind.test for s in self._standing if s.kind.severity == "error"}
-        return timeline_of(self._model.store, errors)
+        errors = (each for each in self._standing if each.kind.severity == "error")
+        return self._analysis.timeline({each.rows: each.kind.test for each in errors})
 
     def _shown(self, relation: str, kind: FindingKind) -> list[tuple[Draft, Suppression | None]]:
-        """Also notes the table of those that stand."""
-        session, model, suppressor = self._session, self._model, self._suppressor
+        """Also notes the relation of those that stand."""
+        analysis, model, suppressor = self._analysis, self._model, self._suppressor
         if not model.size(relation):
             return []
-        table, shown = model.table(relation), []
+        rows, shown = relation, []
         if suppressor.is_choosy(kind):
-            drafts = list(session.drafts(relation, None))
+            drafts = list(analysis.drafts(relation, None))
             fates = suppressor.sift(kind, list(map(self._candidate, drafts)))
             standing = [d.fact.row for d, fate in zip(drafts, fates, strict=True) if fate is None]
-            copy = model.program.relations[relation]._replace(name=f"{relation}#standing")
-            model.store.load(copy, standing)
-            table, shown = quote(copy.name), suppressor.shown(drafts, fates)
-        elif suppressor.stands(kind, self._by_subject(table) if suppressor.is_active else {}):
-            shown += ((draft, None) for draft in session.drafts(relation, self._terms.limit))
+            rows, shown = model.subset(relation, standing), suppressor.shown(drafts, fates)
+        elif suppressor.stands(kind, self._by_subject(rows) if suppressor.is_active else {}):
+            shown += ((draft, None) for draft in analysis.drafts(relation, self._options.limit))
         else:
             return []
         configured = kind._replace(severity=suppressor.severity_of(kind))
-        self._standing.append(Standing(relation, configured, table))
+        self._standing.append(Standing(relation, configured, rows))
         return shown
 
     def _candidate(self, draft: Draft) -> Candidate:
         number = number_of(draft.fact.row[0])
-        paths = (self._session.file_of(draft.number), self._session.subjects[number].path)
+        paths = (self._analysis.file_of(draft.number), self._analysis.entries[number].path)
         # A loop with no manifest has a log as its path, and this event may be in another.
-        known = paths[:1] if number in self._session.strays else paths
+        known = paths[:1] if number not in self._analysis.evidence.entries else paths
         return Candidate(number, known, draft.fingerprint, draft.wording.message)
 
-    def _by_subject(self, table: str) -> dict[int, int]:
-        return dict(self._model.store.run(f"SELECT #1, count(*) FROM {table} GROUP BY ALL"))
+    def _by_subject(self, relation: str) -> dict[int, int]:
+        return {subject: count for subject, count, _ in self._model.groups(relation, [0])}
 
     def _other_findings(self) -> tuple[list[Finding], dict[int, Counter[str]]]:
         """The manifests' own failures, and how many of each rule stand for each subject."""
-        session, suppressor = self._session, self._suppressor
+        analysis, suppressor = self._analysis, self._suppressor
         kinds = {name: kind for name, kind in self._kinds.items() if not kind.is_about_event}
-        built = session.other_findings(kinds, suppressor.rows_wanted, self._terms.explain)
-        findings = suppressor.sift_findings(built, lambda number: session.subjects[number].path)
+        built = analysis.findings(
+            analysis.facts(kinds, most=suppressor.rows_wanted), self._options.explain
+        )
+        findings = suppressor.sift_findings(built, lambda number: analysis.entries[number].path)
         counts = defaultdict[int, Counter[str]](Counter)
         for relation, kind in kinds.items():
-            if self._model.size(relation):
-                for number, count in self._by_subject(self._model.table(relation)).items():
-                    counts[number][kind.rule] += count - suppressor.suppressed_in(number, kind.rule)
+            for number, count in self._by_subject(relation).items():
+                counts[number][kind.rule] += count - suppressor.suppressed_in(number, kind.rule)
         return findings, counts
 
     def _bad_records(self) -> tuple[Counter[str], list[tuple[BadRecord, Suppression | None]]]:
         suppressor = self._suppressor
-        limit = None if suppressor.is_choosy(InputKind("")) else self._terms.limit
-        counts, records = find_bad_records(self._model.store, limit)
+        limit = None if suppressor.is_choosy(InputKind("")) else self._options.limit
+        counts, records = self._analysis.bad_records(limit)
         return counts, [pair for rule in counts for pair in self._sifted(rule, records)]
 
     def _sifted(
         self, rule: str, records: list[BadRecord]
     ) -> Iterator[tuple[BadRecord, Suppression | None]]:
         alike = [bad for bad in records if bad.rule == rule]
-        candidates = [Candidate(None, (self._session.file_of(bad.event),)) for bad in alike]
+        candidates = [Candidate(None, (self._analysis.file_of(bad.event),)) for bad in alike]
         yield from self._suppressor.shown(alike, self._suppressor.sift(InputKind(rule), candidates))
 
     def _nothing_to_audit(self, foreign: int) -> UsageError:
-        passed_over = self._session.sources.passed_over
+        passed_over = self._analysis.sources.passed_over
         others = {"events of other systems": foreign, "other files": passed_over}
         notes = "".join(f" ({what} passed over: {n})" for what, n in others.items() if n)
         return UsageError(f"nothing to audit: found no event{notes}")

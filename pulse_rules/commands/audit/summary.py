@@ -6,22 +6,13 @@ from typing import Any, NamedTuple
 
 from ...analysis.rulebook import PLACEHOLDER, FindingKind
 from ...analysis.wording import fill
-from ...datalog.model import Model
-from ...datalog.sql import quote
 from ...datalog.syntax import Variable
+from ...packs.pulse.traces.analysis import TraceAnalysis
 from ...packs.pulse.traces.places import Places
-from ...results.audit import AuditedLoop, Deviation, EventCounts, OpenItem, TraceCounts
+from ...results.audit import AuditedLoop, Deviation, OpenItem, TraceCounts
 from ...results.findings import Subject
 
 SUMMARY_RELATIONS = ("tally", "loop_tally", "open", "unexercised_phase", "unexercised_edge")
-
-_SIGNALS = "status IN ('published', 'stored')"
-_EVENT_COUNTS = f"""
-SELECT
-    coalesce(sum(events) FILTER (NOT {_SIGNALS}), 0),
-    coalesce(sum(events) FILTER ({_SIGNALS}), 0)
-FROM activity_row
-"""
 
 
 class Standing(NamedTuple):
@@ -29,7 +20,8 @@ class Standing(NamedTuple):
 
     relation: str
     kind: FindingKind
-    table: str
+    rows: str
+    """The relation that holds just those."""
 
 
 class Summary:
@@ -37,23 +29,21 @@ class Summary:
 
     def __init__(
         self,
-        model: Model,
+        analysis: TraceAnalysis,
         standing: Iterable[Standing],
         other_counts: Mapping[int, Counter[str]],
         limit: int | None,
     ) -> None:
         """`other_counts` has each subject's findings that are not about events."""
-        self._model = model
+        self._analysis, self._model = analysis, analysis.model
         self._counts = defaultdict(Counter, other_counts)
         self._groups: list[tuple[FindingKind, int, str, int, int]] = []
         for each in sorted(standing):
-            for subject, count in self._grouped(each.table, ["#1"], "count(*)"):
+            for subject, count, _ in self._model.groups(each.rows, [0]):
                 self._counts[subject][each.kind.rule] += count
             self._add_groups(each, limit)
-        self._open = []
-        if model.size("open"):
-            keys = ["subject", "test", "reason", "about"]
-            self._open = sorted(self._grouped(model.table("open"), keys, "count(*), min(event)"))
+        # By subject, test, reason and what it is about; the next column is the event.
+        self._open = sorted(self._model.groups("open", range(4), least_of=4))
         self.events = {row[-1] for row in (*self._groups, *self._open)}
 
     def traces(self) -> TraceCounts:
@@ -84,16 +74,12 @@ class Summary:
             _by_subject(self._model.rows(relation))
             for relation in ("loop_tally", "unexercised_phase", "unexercised_edge")
         )
-        open_items, strays = _by_subject(self._open), _by_subject(self._model.rows("stray"))
-        query = (
-            f"SELECT subject, sum(events) FROM {self._model.table('belongs')} "
-            "JOIN activity_row USING (activity) GROUP BY subject"
-        )
-        events = dict(self._model.store.run(query))
+        open_items = _by_subject(self._open)
+        events = self._analysis.events_by_subject()
         return [
             AuditedLoop(
                 **vars(subject),
-                has_manifest=number not in strays,
+                has_manifest=number in self._analysis.evidence.entries,
                 events=events.get(number, 0),
                 traces=_trace_counts(tallies[number]),
                 counts=dict(sorted((+self._counts[number]).items())),
@@ -109,30 +95,15 @@ class Summary:
         ]
 
     def _add_groups(self, standing: Standing, limit: int | None) -> None:
-        relation, kind, table = standing
+        relation, kind, rows = standing
         head = self._model.program.rules_for(relation)[0].head.terms
         variables = PLACEHOLDER.findall(kind.group)
-        keys = ["#1", *(f"#{head.index(Variable(name)) + 1}" for name in variables)]
-        ordering = "ORDER BY size DESC, first" + (f" LIMIT {limit}" if limit else "")
-        totals = "count(*) AS size, min(#2) AS first"
-        for subject, *values, count, first in self._grouped(table, keys, totals, ordering):
+        keys = [0, *(head.index(Variable(name)) for name in variables)]
+        for subject, *values, count, first in self._model.groups(rows, keys, 1, limit):
             # The phase of a signal may be unknown, and then so is the end of "X from PHASE".
             pattern = fill(kind.group, dict(zip(variables, values, strict=True)))
             pattern = pattern.removesuffix(" from ").removesuffix(" at ")
             self._groups.append((kind, subject, pattern, count, first))
-
-    def _grouped(self, table: str, keys: list[str], totals: str, rest: str = "") -> list[Any]:
-        columns = ", ".join(key if key.startswith("#") else quote(key) for key in keys)
-        query = f"SELECT {columns}, {totals} FROM {table} GROUP BY ALL"
-        return self._model.store.run(f"FROM ({query}) {rest}")
-
-
-def event_counts(model: Model, dropped: Mapping[str, int], unreadable: int) -> EventCounts:
-    [(phase_events, signals)] = model.store.run(_EVENT_COUNTS)
-    repeated, superseded, foreign = (
-        dropped.get(why, 0) for why in ("repeated", "superseded", "foreign")
-    )
-    return EventCounts(phase_events, signals, repeated, superseded, foreign, unreadable)
 
 
 def _trace_counts(rows: Iterable[Any]) -> TraceCounts:

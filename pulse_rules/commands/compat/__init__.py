@@ -1,1 +1,1 @@
-"""The Python API for `compat`: picks the pairs, runs the rules, and gathers the verdicts."""
+"""`compat`: picks the pairs, runs the rules, and gathers the verdicts."""

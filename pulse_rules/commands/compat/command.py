@@ -1,30 +1,21 @@
 """`compat`: from two versions of a loop, or a git commit and some paths, to a report."""
 
 import os
-from collections.abc import Sequence
-from contextlib import closing
 
-from ...analysis.findings import graph_faults
-from ...analysis.options import File, ReportOptions, terms_of
-from ...analysis.own_rules import rule_errors, with_own_rules
+from ...analysis.options import File, ReportOptions
 from ...analysis.policy.config import Config, read_config
-from ...analysis.rulebook import load_rulebook
-from ...datalog.engines import Engine, evaluate
+from ...datalog.engines import Engine
 from ...errors import ManifestError, UsageError
-from ...packs.pulse.illustrating import illustrated
-from ...packs.pulse.lowering.corpus import Corpus
-from ...packs.pulse.pack import open_corpus
-from ...packs.registry import DEFAULT_PACK, find_pack
+from ...packs.registry import DEFAULT_PACK
 from ...reading.inputs import Input
-from ...reading.rule_files import Paths, read_rules
-from ...reading.source import Source
+from ...reading.rule_files import Paths
 from ...results.compat import CompatReport
-from ...storing.stored import read_stored
+from ..pipeline import Run, started
+from ..request import Request
 from .report import build_report
 from .sides import Sides, named_sides
 
 
-@rule_errors()
 def compat(
     old: Input,
     new: Input,
@@ -60,13 +51,21 @@ def compat(
         ManifestError: if either fails T01 or T13.
     """
     setup = read_config(config, DEFAULT_PACK)
-    terms = terms_of(setup, baseline, write_baseline, max_findings, explain, strict, illustrate)
-    corpus, others, own = _start(setup, manifests, tokens, rules, db, schema_path)
-    sides = named_sides(corpus, old, new, others, old_tokens)
-    return _compare(sides, engine, terms, own, needs_graphs=True)
+    reporting = ReportOptions.settled(
+        setup,
+        baseline=baseline,
+        write_baseline=write_baseline,
+        max_findings=max_findings,
+        explain=explain,
+        strict=strict,
+        illustrate=illustrate,
+    )
+    request = Request((), db, tokens, rules, engine, schema_path=schema_path, manifests=manifests)
+    with started(request.under(setup, setup.loops)) as run:
+        sides = named_sides(run.open_corpus(), old, new, run.surroundings, old_tokens)
+        return compare(run, sides, reporting, needs_graphs=True)
 
 
-@rule_errors()
 def compat_against(
     ref: str,
     *paths: str | os.PathLike[str],
@@ -96,45 +95,27 @@ def compat_against(
     from .history import sides_in_git
 
     setup = read_config(config, DEFAULT_PACK)
-    terms = terms_of(setup, baseline, write_baseline, max_findings, explain, strict, illustrate)
-    if not (paths := paths or setup.paths):
+    reporting = ReportOptions.settled(
+        setup,
+        baseline=baseline,
+        write_baseline=write_baseline,
+        max_findings=max_findings,
+        explain=explain,
+        strict=strict,
+        illustrate=illustrate,
+    )
+    if not (files := [os.fspath(path) for path in paths or setup.paths]):
         raise UsageError("nothing to compare: give the files or folders that hold the loops")
-    corpus, others, own = _start(setup, manifests, tokens, rules, db, schema_path)
-    sides = sides_in_git(corpus, ref, [os.fspath(p) for p in paths], others, old_tokens)
-    return _compare(sides, engine, terms, own, needs_graphs=False)
+    request = Request((), db, tokens, rules, engine, schema_path=schema_path, manifests=manifests)
+    with started(request.under(setup, setup.loops)) as run:
+        sides = sides_in_git(run.open_corpus(), ref, files, run.surroundings, old_tokens)
+        return compare(run, sides, reporting, needs_graphs=False)
 
 
-def _start(
-    setup: Config,
-    manifests: Input,
-    tokens: Input,
-    rules: Paths,
-    db: File,
-    schema_path: File,
-) -> tuple[Corpus, Input, list[Source]]:
-    """An empty corpus, the loops around the comparison, and the user's rules."""
-    stored = read_stored(db)
-    own = read_rules([setup.rules, rules], stored.rules)
-    others = (manifests or setup.loops) if db is None else [manifests, stored.documents]
-    schema_path = schema_path or setup.schema_path
-    return open_corpus(setup.with_tokens(tokens), schema_path, named=bool(own)), others, own
-
-
-def _compare(
-    sides: Sides,
-    engine: Engine,
-    terms: ReportOptions,
-    own: Sequence[Source] = (),
-    *,
-    needs_graphs: bool,
-) -> CompatReport:
-    rulebook = with_own_rules(load_rulebook(), own)
-    with closing(evaluate(rulebook.program, sides.lower(), engine)) as model:
-        wanted = {*sides.later, *(sides.earlier if needs_graphs else ())}
-        faults = graph_faults(wanted, rulebook, model, sides.corpus)
-        if faults and needs_graphs:
-            raise ManifestError(tuple(faults))
-        report = build_report(sides, rulebook, model, faults, terms)
-        if terms.illustrate:
-            return illustrated(report, model, rulebook, find_pack(DEFAULT_PACK), own)
-        return report
+def compare(run: Run, sides: Sides, options: ReportOptions, *, needs_graphs: bool) -> CompatReport:
+    analysis = run.analyse(sides.corpus, sides.lower())
+    faults = analysis.gate_faults({*sides.later, *(sides.earlier if needs_graphs else ())})
+    if faults and needs_graphs:
+        raise ManifestError(tuple(faults))
+    report = build_report(sides, analysis, faults, options)
+    return run.illustrated(report, analysis) if options.illustrate else report

@@ -1,14 +1,15 @@
 """Finds each loop's earlier self in git. A loop is known by its id, wherever its file is."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
+from ...analysis.evidence import Entry
 from ...errors import InputError
 from ...packs.pulse.lowering.corpus import Corpus
-from ...packs.pulse.lowering.documents import Entry
+from ...packs.pulse.lowering.documents import entry_of
 from ...packs.pulse.pack import nothing_to_check
 from ...packs.pulse.tokens.registry import Registry
+from ...packs.pulse.versions import earlier_selves, highest
 from ...reading.discovery import Found
 from ...reading.inputs import Input, Item, read_target
 from ...reading.parsed import Parsed
@@ -54,7 +55,7 @@ def sides_in_git(
         given_registry if old_tokens else registry,
         list(earlier),
         list(later),
-        _pair(earlier, later, revision),
+        earlier_selves(earlier, later, {n: _old_path(revision, e.path) for n, e in later.items()}),
         # A new file that cannot be read may be any loop, renamed.
         obscured=[n for n, entry in earlier.items() if {entry.path, None} & unreadable],
         old_errors=[error for error in old_errors if error.location.path not in unreadable],
@@ -73,8 +74,9 @@ def _earlier_items(
     registry_files = list(map(revision.file_of, registries))
     files = files | set(filter(None, registry_files))
     items = _read(revision, files)
-    found = {Entry.of(item).id for item in _of_kind("manifest", items)}
-    missing = {e.id: e for e in sorted(later.values(), key=rank_of) if e.id and e.id not in found}
+    found = {entry_of(item).id for item in _of_kind("manifest", items)}
+    unmatched = {number: entry for number, entry in later.items() if entry.id not in found}
+    missing = {name: later[number] for name, number in highest(unmatched).items()}
     changed = revision.changed_files() if missing or None in registry_files else set()
     if None in registry_files:
         items += _of_kind("registry", _read(revision, changed - files))
@@ -82,7 +84,7 @@ def _earlier_items(
         elsewhere = changed | revision.files_mentioning(missing)
         moved_from = set(map(revision.label, changed))
         for item in _of_kind("manifest", _read(revision, elsewhere - files)):
-            old = Entry.of(item)
+            old = entry_of(item)
             # An unchanged file with this very version is a copy, such as a test's fixture.
             new = missing.get(old.id or "")
             if new and (old.path in moved_from or rank_of(old) < rank_of(new)):
@@ -104,28 +106,3 @@ def _read(revision: Revision, names: Iterable[str]) -> list[Item | InputError]:
 
 def _of_kind(kind: str, items: Iterable[Item | InputError]) -> list[Item]:
     return [item for item in items if isinstance(item, Item) and item.kind == kind]
-
-
-def _pair(
-    earlier: Mapping[int, Entry], later: Mapping[int, Entry], revision: Revision
-) -> dict[int, int]:
-    """A loop's highest version follows its highest old one, and another the highest not above it.
-
-    Among copies of one version, that in the same file is the earlier self.
-    """
-    olds, highest = defaultdict(list), defaultdict[str | None, str](str)
-    for number, entry in earlier.items():
-        olds[entry.id].append((rank_of(entry), entry.path, number))
-    for entry in later.values():
-        highest[entry.id] = max(highest[entry.id], rank_of(entry))
-    pairs = {}
-    for number, entry in later.items():
-        rank, same_file = rank_of(entry), _old_path(revision, entry.path)
-        options = [
-            (old_rank, path == same_file, old)
-            for old_rank, path, old in olds[entry.id]
-            if entry.id and (rank == highest[entry.id] or old_rank <= rank)
-        ]
-        if options:
-            pairs[number] = max(options)[-1]
-    return pairs

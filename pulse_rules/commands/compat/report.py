@@ -6,22 +6,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ...analysis.findings import build_findings, count_findings, input_findings
+from ...analysis.analysis import Analysis
+from ...analysis.findings import input_findings
 from ...analysis.options import ReportOptions
-from ...analysis.own_rules import own_kinds
-from ...analysis.rulebook import Rulebook
-from ...analysis.subjects import collect_subjects
 from ...analysis.suppression import Suppressor
 from ...analysis.wording import fingerprint
 from ...datalog.model import Model
-from ...datalog.proofs import Fact
-from ...packs.interface import reading_order
-from ...packs.pulse.lowering.corpus import Corpus
 from ...results.compat import Change, ComparedLoop, CompatReport, Dependant
-from ...results.findings import Finding, Subject
+from ...results.findings import Finding, Subject, reading_order
 from .sides import Sides
 
-_WARNINGS = ("incomparable_change", "earlier_version_unusable", "neighbour_unusable")
 _PER_SUBJECT = (
     *("compat_verdict", "bump", "least_version", "bumped_enough"),
     *("change", "linear_change", "token_change", "reshaped"),
@@ -29,31 +23,37 @@ _PER_SUBJECT = (
 
 
 def build_report(
-    sides: Sides, rulebook: Rulebook, model: Model, faults: Sequence[Finding], terms: ReportOptions
+    sides: Sides, analysis: Analysis, faults: Sequence[Finding], options: ReportOptions
 ) -> CompatReport:
     """`faults` are the findings of the new manifests that have no graph."""
-    corpus, suppressor, explain = sides.corpus, Suppressor("compat", rulebook, terms), terms.explain
+    corpus, model, rulebook = sides.corpus, analysis.model, analysis.rulebook
+    suppressor, explain = Suppressor("compat", rulebook, options), options.explain
     facets = [str(name) for name, _ in sorted(model.rows("facet"), key=lambda row: row[1])]
-    kinds = {n: kind for n, kind in rulebook.kinds.items() if kind.test in facets or n in _WARNINGS}
+    of_dependants = rulebook.tagged("dependant")
+    ours = {
+        name: kind
+        for name, kind in rulebook.kinds.items()
+        if kind.command == "compat" or kind.test in facets
+    }
+    kinds = {name: kind for name, kind in ours.items() if name not in of_dependants}
     model.prepare([*kinds, *_PER_SUBJECT])
-    facts = [Fact(name, row) for name in kinds for row in model.rows(name, suppressor.rows_wanted)]
-    counts = count_findings(kinds, model, [*corpus.errors, *sides.old_errors])
+    facts = analysis.facts(kinds, most=suppressor.rows_wanted)
+    counts = analysis.counts(kinds, [*corpus.errors, *sides.old_errors])
     counts.update(fault.rule for fault in faults)
-    later = set(sides.later)
-    for name, kind in own_kinds(rulebook, model, "comparisons", "choreographies").items():
-        rows = [row for row in model.rows(name) if row[0] in later]
-        counts[kind.rule] += len(rows)
-        facts += [Fact(name, row) for row in rows[: suppressor.rows_wanted]]
-    built = build_findings(facts, rulebook, model, corpus, explain)
+    for name, kind in analysis.own_kinds().items():
+        found = analysis.facts([name], set(sides.later))
+        counts[kind.rule] += len(found)
+        facts += found[: suppressor.rows_wanted]
+    built = analysis.findings(facts, explain)
     breaks = (_exactly(each) if each.test in facets else each for each in built)
-    of_the_past = input_findings(sides.old_errors, terms.limit)
+    of_the_past = input_findings(sides.old_errors, options.limit)
     findings = [
         *suppressor.sift_findings([*faults, *breaks], sides.path_now),
         *suppressor.sift_errors(corpus.errors),
         *(replace(each, severity="warning") for each in of_the_past),
     ]
-    subjects = collect_subjects(model, corpus, statuses=suppressor.rule_on(model))
-    loops = _Loops(sides, model, subjects, facets, _dependants(rulebook, model, corpus, explain))
+    subjects = analysis.subjects(suppressor.rule_on(model))
+    loops = _Loops(sides, model, subjects, facets, _dependants(analysis, explain))
     files = list(map(sides.path_now, [*sides.later, *sides.earlier]))
     return CompatReport(
         _paths_now=sides.paths_now,
@@ -68,19 +68,16 @@ def _exactly(finding: Finding) -> Finding:
     return replace(finding, fingerprint=fingerprint(finding.fingerprint, change.replace(" ", "")))
 
 
-def _dependants(
-    rulebook: Rulebook, model: Model, corpus: Corpus, explain: bool
-) -> dict[int, list[Dependant]]:
+def _dependants(analysis: Analysis, explain: bool) -> dict[int, list[Dependant]]:
     """By the subject that breaks them, which is the second column of their findings."""
-    relations = [name for name, kind in rulebook.kinds.items() if kind.test == "dependants"]
-    facts = [Fact(name, row) for name in relations for row in model.rows(name)]
-    reasons: dict[Any, list[Finding]] = defaultdict(list)
-    findings = build_findings(facts, rulebook, model, corpus, explain)
+    facts = analysis.facts(sorted(analysis.rulebook.tagged("dependant")))
+    reasons: dict[tuple[Any, ...], list[Finding]] = defaultdict(list)
+    findings = analysis.findings(facts, explain)
     for fact, finding in zip(facts, findings, strict=True):
         reasons[fact.row[:2]].append(finding)
     dependants = defaultdict(list)
     for (number, subject), found in sorted(reasons.items()):
-        entry = corpus.entries[number]
+        entry = analysis.evidence.entries[number]
         ordered = tuple(sorted(found, key=reading_order))
         dependants[subject].append(
             Dependant(entry.kind, entry.id, entry.version, entry.path, ordered)

@@ -36,8 +36,10 @@ class Sides:
         return self.paths_now.get(path, path)
 
     def lower(self) -> Inputs:
+        """Adds the comparison's facts to the corpus, and returns those that no file gives."""
         corpus = self.corpus
         corpus.finish(self.later)
+        corpus.commands = {"compat"}
         facts: Facts = defaultdict(list)
         for relation, numbers in (
             ("earlier", self.earlier),
@@ -53,7 +55,7 @@ class Sides:
         lower_old_registry(facts, self.old_registry, corpus.registry)
         corpus.add_facts(facts)
         faulty = [()] * bool(corpus.registry.finish())
-        return {**corpus.facts, "comparing": [()], "registry_faulty": faulty}
+        return {"comparing": [()], "registry_faulty": faulty}
 
     def _root(self, number: int) -> Origin:
         return (self.corpus.entries[number].document,)

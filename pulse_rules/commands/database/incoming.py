@@ -3,33 +3,33 @@
 import os
 import shutil
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from hashlib import file_digest, sha256
 from pathlib import Path
 from typing import Any, Literal
 
-from ...analysis.rulebook import load_rulebook
 from ...datalog.store import Store, connect
 from ...errors import InputError
 from ...packs.pulse.gathering import Gathered
-from ...packs.pulse.lowering.documents import Entry
+from ...packs.pulse.lowering.documents import entry_of
 from ...packs.pulse.pack import stranger_to_pulse, without_strangers
 from ...packs.pulse.tokens.registry import payload_schema_files
 from ...packs.pulse.traces.pulse_database import take_snapshot
 from ...packs.pulse.traces.python_values import PythonValues
-from ...packs.pulse.traces.sources import Sources, TraceFile, starts_with_events
+from ...packs.pulse.traces.sources import TRACES, Sources
+from ...packs.registry import load_rulebook
 from ...reading.container import TOO_LONG, DamagedError
-from ...reading.discovery import Found
+from ...reading.discovery import Found, TraceFile
 from ...reading.documents import open_source, unreadable
-from ...reading.file_kinds import SQLITE_MAGIC
+from ...reading.file_kinds import SQLITE_MAGIC, holds
 from ...reading.inputs import Finder, Item, Target, read_target
 from ...reading.parsed import Parsed
 from ...reading.scratch import Scratch
 from ...reading.source import Source, as_text
 from ...reading.streams import Stream
 from ...results.findings import Location, full_name
-from ...storing.stored import File
+from ...storing.files import File
 
 # No real log expands so much. One that does may go on for terabytes, and is not read to its end.
 _SMALL_BYTES, _MOST_EXPANSION = 2**26, 200
@@ -39,11 +39,12 @@ class IncomingFiles:
     """A file that cannot be read is an error, and is left out, so that its stored version stays."""
 
     def __init__(self, folder: str, scratch: Scratch) -> None:
-        self._folder, self._scratch = folder, scratch
+        self._folder, self.scratch = folder, scratch
         self._finder = Finder()
         self.files: list[File] = []
         self.errors: list[InputError] = []
         self.passed_over = 0
+        self._parsed: dict[tuple[str, bytes], list[Parsed]] = {}
 
     def add(self, inputs: Gathered, rules: Iterable[Source]) -> None:
         for target in without_strangers(self._finder.find(inputs.documents)):
@@ -60,6 +61,11 @@ class IncomingFiles:
         for source in rules:
             self._add_text(source, "rules", True, {"": source.data})
 
+    def parsed(self, stored: Found) -> Sequence[Found | Parsed]:
+        """A stored file's documents if they were read just now, or else the file itself."""
+        known = stored.source and self._parsed.get((stored.source.path, stored.source.data))
+        return known if known else (stored,)
+
     def _add_document(self, target: Target) -> None:
         if isinstance(target, Found) and target.source is None:
             target = target._replace(source=open_source(target.path, target.repository))
@@ -71,7 +77,11 @@ class IncomingFiles:
         elif items:
             source = items[0].document.source
             parts = {"": source.data, **dict(_payload_schemas(items))}
-            entry = Entry.of(items[0])
+            # A registry must read its payload schemas from the database.
+            if all(item.kind != "registry" for item in items):
+                documents = [Parsed(item.document, item.value) for item in items]
+                self._parsed[source.path, source.data] = documents
+            entry = entry_of(items[0])
             name = full_name(entry.id, entry.version) if entry.id and len(items) == 1 else ""
             self._add_text(
                 source, "document", not isinstance(target, Found) or target.insist, parts, name
@@ -91,7 +101,7 @@ class IncomingFiles:
         self.files.append(File(*names, role, insist, digest, parts))
 
     def _add_trace(self, trace: TraceFile, store: Store) -> None:
-        trial = Sources(store, self._scratch, stranger_to_pulse)
+        trial = Sources(store, self.scratch, stranger_to_pulse)
         trial.add_file(trace)
         self.errors += trial.errors
         self.passed_over += trial.passed_over
@@ -106,17 +116,17 @@ class IncomingFiles:
             self.errors.append(unreadable(path, error))
 
     def _add_events(self, events: Iterable[Mapping[str, Any]]) -> None:
-        with (copy := self._scratch.file()).open("wb") as file:
+        with (copy := self.scratch.file()).open("wb") as file:
             for batch in PythonValues("<events>", events).batches():
                 file.write(batch.text.replace(TOO_LONG, b"?") + b"\n")
         self._keep_trace("<events>", copy, {})
 
     def _keep_trace(self, path: str, copy: Path, manifests: Mapping[str, bytes]) -> None:
         """One with no events would only wipe out the stored version of itself."""
-        stream = Stream(path, self._scratch.file, copy)
+        stream = Stream(path, self.scratch.file, copy)
         if not (head := stream.head()).strip():
             self.passed_over += 1
-        elif not starts_with_events(head):
+        elif holds(head) not in TRACES:
             problem = "this file does not start with events"
             self.errors.append(InputError("unreadable-file", problem, Location(path)))
         else:
@@ -130,9 +140,9 @@ class IncomingFiles:
         with path.open("rb") as file:
             is_database = file.read(len(SQLITE_MAGIC)) == SQLITE_MAGIC
         if is_database:
-            take_snapshot(path.resolve(), copy := self._scratch.file(), self._scratch.file)
+            take_snapshot(path.resolve(), copy := self.scratch.file(), self.scratch.file)
             return copy
-        return shutil.copyfile(path, self._scratch.file())
+        return shutil.copyfile(path, self.scratch.file())
 
     def _names(self, path: str, fallback: str) -> tuple[str, str, str]:
         """What came from no file goes by its id, or else by its contents."""

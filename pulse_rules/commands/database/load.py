@@ -16,12 +16,15 @@ from ...reading.inputs import Input, flatten
 from ...reading.rule_files import Paths, each_path, read_rules
 from ...repository import require_writable_in_place
 from ...results.query import Loaded
-from ...storing.stored import File, as_input, folder_of
-from ..query.request import Gaps
+from ...storing.files import File, folder_of
+from ...storing.stored import as_input
+from ..pipeline import Rules, Run
+from ..request import Gaps, Request
 
 if TYPE_CHECKING:
-    from ...reading.scratch import Scratch
     from ...storing.database import Connection
+    from ..query.tables import Tables
+    from .incoming import IncomingFiles
 
 _MOST_FINDINGS = 100
 
@@ -81,7 +84,7 @@ def load(
             stored_files.take(incoming.files)
             gaps, after = Gaps(), stored_files.files
             if is_refresh or [file.row for file in after] != [file.row for file in before]:
-                gaps = _store(connection, db, before, after, engine, scratch)
+                gaps = _store(connection, db, before, after, _tables(after, db, incoming, engine))
             undo.pop_all()
             sizes = [_size(connection, name) for name in ("loop", "choreography", "event")]
     kept.update(file.path for file in after)
@@ -104,27 +107,32 @@ def load(
     )
 
 
+def _tables(
+    files: Sequence[File], db: str | os.PathLike[str], incoming: IncomingFiles, engine: Engine
+) -> Tables:
+    from ...packs.pulse.gathering import Gathered
+    from ..query.session import pulse_session
+    from ..query.tables import Tables
+
+    stored, inputs = as_input(files, db), Gathered()
+    inputs.add_stored(stored)
+    inputs.documents = [each for found in stored.documents for each in incoming.parsed(found)]
+    rules = Rules.of(read_rules((), stored.rules))
+    run = Run(Request(engine=engine), rules, incoming.scratch, is_question=True)
+    return Tables(pulse_session(run, inputs))
+
+
 def _store(
     connection: Connection,
     db: str | os.PathLike[str],
     before: Sequence[File],
     after: Sequence[File],
-    engine: Engine,
-    scratch: Scratch,
+    tables: Tables,
 ) -> Gaps:
-    from ...packs.pulse.gathering import Gathered
     from ...storing.contents import write_files
     from ...storing.database import stored_schema, table_names
-    from ..query.request import Request
-    from ..query.session import Rules, inquire_of_pulse
-    from ..query.tables import Tables
 
-    stored, inputs = as_input(after, db), Gathered()
-    inputs.add_stored(stored)
-    rules = Rules.of(read_rules((), stored.rules))
-    session = inquire_of_pulse(inputs, Request(engine=engine), rules, scratch)
-    tables, made = Tables(session), f"{stored_schema(connection)}.made"
-
+    made = f"{stored_schema(connection)}.made"
     # Closing the connection takes back a transaction that was not committed.
     connection.begin()
     write_files(connection, before, after)
@@ -136,7 +144,7 @@ def _store(
             raise UsageError(f"{os.fspath(db)} has a table `{name}` of your own; rename it first")
         tables.copy(name, connection)
     connection.execute(f"INSERT INTO {made} SELECT unnest($1)", [tables.public])
-    gaps = session.gaps()
+    gaps = tables.session.gaps()
     connection.commit()
     return gaps
 

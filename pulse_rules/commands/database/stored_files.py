@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 
 from ...errors import UsageError
-from ...storing.stored import File
+from ...storing.files import File
 
 
 class StoredFiles:

@@ -11,7 +11,7 @@ from ...packs.registry import DEFAULT_PACK
 from ...reading.inputs import Input
 from ...reading.rule_files import Paths
 from ...results.query import Explanation
-from .request import Request
+from ..request import Request
 
 if TYPE_CHECKING:
     from .session import QuerySession

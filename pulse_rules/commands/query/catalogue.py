@@ -1,24 +1,23 @@
 """Describes the rules and relations, from the comments in their `.dl` files."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
 from textwrap import dedent
 from typing import NamedTuple
 
-from ...analysis.own_rules import rule_errors, with_own_rules
 from ...analysis.public_views import PublicView, public_names, vocabulary
-from ...analysis.rule_texts import RuleTexts, contents, start_of_rule
-from ...analysis.rulebook import FindingKind, Rulebook, listed, load_rulebook
+from ...analysis.rule_texts import contents, start_of_rule
+from ...analysis.rulebook import FindingKind, listed
 from ...datalog.errors import Position, did_you_mean
 from ...datalog.syntax import Rule
 from ...errors import UsageError
 from ...packs.interface import Pack
-from ...packs.registry import DEFAULT_PACK, find_pack
+from ...packs.registry import DEFAULT_PACK
 from ...reading.rule_files import Paths, cases_beside, read_rules
-from ...reading.source import Source
+from ..pipeline import Rules
 from .case_files import read_cases
 
 EXAMPLES = "examples.yaml"
@@ -57,29 +56,28 @@ class RuleEntry(NamedTuple):
 
 
 def open_catalogue(rules: Paths = (), pack: str | Pack = DEFAULT_PACK) -> "Catalogue":
-    own, chosen = read_rules(rules), find_pack(pack)
-    with rule_errors():
-        return Catalogue(chosen, with_own_rules(load_rulebook(chosen), own), own)
+    return Catalogue(Rules.of(read_rules(rules), pack))
 
 
 class Catalogue:
-    def __init__(self, pack: Pack, rulebook: Rulebook, own: Sequence[Source] = ()) -> None:
-        self._pack, self._rulebook, self._texts = pack, rulebook, RuleTexts(pack, own)
-        self._naturals = vocabulary(rulebook.program)
+    def __init__(self, rules: Rules) -> None:
+        rulebook = rules.book
+        self._pack, self._rulebook, self._texts = rules.pack, rulebook, rules.texts
+        self._views = vocabulary(rulebook.program)
         self._public = public_names(rulebook.program)
         self._notes = {row[0]: row[1] for row in listed(rulebook.program, "column_note")}
 
     def relations(self, *, everything: bool = False) -> list[RelationEntry]:
-        others = sorted(self._naturals.keys() - self._public) if everything else []
+        others = sorted(self._views.keys() - self._public) if everything else []
         return [self.relation(name) for name in (*self._public, *others)]
 
     def relation(self, name: str) -> RelationEntry:
-        if (natural := self._naturals.get(name)) is None:
+        if (view := self._views.get(name)) is None:
             raise UsageError(f"there is no relation `{name}`{did_you_mean(name, self._public)}")
-        description = _WHERE_WRITTEN.sub("", self._texts.comment_above(self._start_of(natural)))
-        columns = tuple(self._columns(natural))
+        description = _WHERE_WRITTEN.sub("", self._texts.comment_above(self._start_of(view)))
+        columns = tuple(self._columns(view))
         return RelationEntry(
-            name, name in self._public, description, columns, self._clauses(natural.source.name)
+            name, name in self._public, description, columns, self._clauses(view.source.name)
         )
 
     def rules(self) -> list[RuleEntry]:
@@ -113,17 +111,17 @@ class Catalogue:
         firing = (case for case in cases if any(e.rule == kind.rule for e in case.expected))
         return RuleEntry(kind, reason, clauses, next((dedent(case.text) for case in firing), ""))
 
-    def _columns(self, natural: PublicView) -> Iterator[ColumnEntry]:
-        path, line, _ = natural.source.position
+    def _columns(self, view: PublicView) -> Iterator[ColumnEntry]:
+        path, line, _ = view.source.position
         lines = self._texts.lines(path)[line - 1 :]
         is_long = re.fullmatch(r"\s*\.(input|decl) \w+\(\s*", lines[0]) is not None
         inside = takewhile(lambda text: not text.lstrip().startswith(")"), lines) if is_long else ()
         notes = self._notes | dict(_COLUMN_NOTE.findall("\n".join(inside)))
-        return (ColumnEntry(name, type_, notes.get(name, "")) for name, type_, _ in natural.columns)
+        return (ColumnEntry(name, type_, notes.get(name, "")) for name, type_, _ in view.columns)
 
-    def _start_of(self, natural: PublicView) -> Position:
+    def _start_of(self, view: PublicView) -> Position:
         """A relation with no declaration starts at its first rule's annotations."""
-        program, source = self._rulebook.program, natural.source
+        program, source = self._rulebook.program, view.source
         rules = [] if source.is_input else program.rules_for(source.name)
         starts = (start_of_rule(rule) for rule in rules if rule.position == source.position)
         return next(starts, source.position)

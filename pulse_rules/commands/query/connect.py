@@ -13,7 +13,7 @@ from ...packs.interface import Options, Pack
 from ...packs.registry import DEFAULT_PACK
 from ...reading.inputs import Input
 from ...reading.rule_files import Paths
-from .request import Request
+from ..request import Request
 
 if TYPE_CHECKING:
     import duckdb

@@ -15,7 +15,7 @@ import duckdb
 from ...datalog.errors import did_you_mean
 from ...errors import SqlError, UsageError
 from ...storing.database import Connection, connect_to, open_database, table_names
-from .request import Gaps, Request
+from ..request import Gaps, Request
 
 if TYPE_CHECKING:
     from .tables import Relations

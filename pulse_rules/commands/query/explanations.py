@@ -24,7 +24,7 @@ def explain(session: QuerySession, goal: str) -> Explanation:
     inspection, text = Inspection(session.model), " ".join(goal.split()).removesuffix(".")
     if session.model.size(rule.head.relation):
         inspection.prove_in_depth(fact := Fact(rule.head.relation, ()))
-        proof = _Proof(inspection, session.view_of(inspection.facts()))
+        proof = _Proof(inspection, session.analysis.view_of(inspection.facts()))
         premises = proof.premises(inspection.proofs.steps[fact])
         return Explanation(text, True, premises, tuple(proof.steps()), None)
 
@@ -36,7 +36,9 @@ def explain(session: QuerySession, goal: str) -> Explanation:
     if last.failed and isinstance(negation := last.failed[0], Negation):
         [[offender]] = inspection.match(_step(last), [negation.atom], 1)
         inspection.prove_in_depth(offender)
-    proof = _Proof(inspection, session.view_of(inspection.facts()), first_number=len(levels))
+    proof = _Proof(
+        inspection, session.analysis.view_of(inspection.facts()), first_number=len(levels)
+    )
     failure = _Failure(proof, len(levels) - 1, offender)
     own, *steps = (failure.step(number, attempts) for number, attempts in enumerate(levels))
     obstacle = failure.premise(last, last.failed[0], len(levels) - 1) if last.failed else None

@@ -45,7 +45,9 @@ def pose(session: QuerySession, goal: str, *, with_answers: bool) -> Rule:
         if any(atom.relation == "finding" for atom, _ in atoms_of(body)):
             session.supply_findings()
         head = Atom(_HEAD, _variables(body) if with_answers else (), body[0].position)
-        program, statements = adopt([Rule(head, body)], session.model.program, tag)
+        program, statements = adopt(
+            [Rule(head, body)], session.model.program, tag, to_explain=not with_answers
+        )
         session.model.extend(analyse(statements, program))
     return session.model.program.rules_for(_HEAD + tag)[0]
 
@@ -69,7 +71,7 @@ def require_known_subjects(session: QuerySession, goal: Rule) -> None:
         if len(columns) < 2 or columns[1].name != "version":
             continue
         name, version = (t.value if isinstance(t, Constant) else None for t in atom.terms[:2])
-        for entry in session.refused():
+        for entry in session.analysis.evidence.refused():
             if entry.name == name and version in (None, entry.version):
                 raise UsageError(f"`{name}` has no facts, since {entry.path} fails T01; check it")
         family = [each for each in subjects if each[0] == name]

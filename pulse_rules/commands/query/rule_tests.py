@@ -5,10 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import ExitStack
-from typing import TYPE_CHECKING
 
 from ...analysis.derivations import place_of
-from ...analysis.findings import graph_faults, input_findings
+from ...analysis.findings import input_findings
 from ...analysis.own_rules import rule_errors
 from ...analysis.public_views import OWN
 from ...datalog.engines import Engine
@@ -18,23 +17,15 @@ from ...errors import InputError, UsageError
 from ...packs.interface import Options, Pack
 from ...packs.registry import DEFAULT_PACK
 from ...reading.discovery import Search
+from ...reading.file_kinds import Named
 from ...reading.inputs import Input
-from ...reading.rule_files import (
-    Paths,
-    cases_beside,
-    each_path,
-    is_rule_file,
-    is_test_file,
-    read_rules,
-    rules_beside,
-)
+from ...reading.rule_files import Paths, cases_beside, each_path, read_rules, rules_beside
+from ...reading.scratch import Scratch
 from ...results.findings import Finding
 from ...results.query import CaseResult, RuleTestReport, UnfiredRule
+from ..pipeline import Rules, Run
+from ..request import Request
 from .case_files import Case, Expected, read_cases
-from .request import Request
-
-if TYPE_CHECKING:
-    from .session import Rules
 
 _NO_INPUT = "it has no manifest, event or other input"
 
@@ -61,8 +52,6 @@ def run_rule_tests(
         UsageError: if there is no case.
         InputError: if a rule or a file of cases cannot be read.
     """
-    from .session import Rules
-
     rule_files, case_files = _find(each_path(paths))
     if not case_files:
         raise UsageError("nothing to test: write the cases for NAME.dl in NAME.test.yaml")
@@ -81,14 +70,14 @@ def run_rule_tests(
 
 def _find(paths: Iterable[str]) -> tuple[list[str], list[str]]:
     """The rule files and the files of cases. Each brings the other."""
-    search = Search(lambda name: is_rule_file(name) or is_test_file(name))
+    search = Search(lambda name: Named.RULES.fits(name) or Named.CASES.fits(name))
     files: list[str] = []
     for found in (found for path in paths for found in search.expand(path)):
         if isinstance(found, InputError):
             raise found
-        beside = (cases_beside if is_rule_file(found.path) else rules_beside)(found.path)
+        beside = (cases_beside if Named.RULES.fits(found.path) else rules_beside)(found.path)
         files += [found.path, *filter(search.claim, beside)]
-    return [f for f in files if is_rule_file(f)], [f for f in files if not is_rule_file(f)]
+    return [f for f in files if Named.RULES.fits(f)], [f for f in files if not Named.RULES.fits(f)]
 
 
 class _Runner:
@@ -115,28 +104,29 @@ class _Runner:
             yield CaseResult(case.name, case.location, tuple(self._problems(case, relations)))
 
     def _problems(self, case: Case, relations: Set[str]) -> list[str]:
-        from ...reading.scratch import Scratch
-        from .session import inquire
+        from .session import session_of
 
         with ExitStack() as cleanup:
             if not case.inputs:
                 return [_NO_INPUT]
             request = self._request._replace(sources=case.inputs)
             try:
-                session = inquire(request, self._rules, Scratch(cleanup))
+                session = session_of(Run(request, self._rules, Scratch(cleanup), is_question=True))
             except UsageError as error:
                 return [str(error)]
-            model, corpus = session.model, session.corpus
+            model, analysis = session.model, session.analysis
             if session.is_empty:
                 return [_NO_INPUT]
             # A manifest that is refused has no facts, so a case of it would pass for nothing.
-            faults = graph_faults(corpus.entries, self._rules.book, model, corpus)
-            faults += input_findings(session.input_errors(), None)
+            faults = analysis.gate_faults(analysis.evidence.entries)
+            faults += input_findings(analysis.input_errors(), None)
             if faults := [each for each in faults if each.test in ("T01", "input")]:
                 return [f"{each.location}: {each.message}" for each in faults]
-            if malformed := model.rows("shape_fault"):
+            if "shape_fault" in model.program.relations and (
+                malformed := model.rows("shape_fault")
+            ):
                 return [f"on line {row[1]} of its input, {row[-2]}" for row in malformed]
-            decided = session.own_kinds()
+            decided = analysis.own_kinds()
             kinds = {name: kind for name, kind in decided.items() if name in relations}
             others = self._rules.book.own_kinds.keys() - decided.keys()
             undecided = {name.partition("@")[0] for name in others}

@@ -3,23 +3,24 @@
 from abc import ABC, abstractmethod
 from pathlib import Path
 
-from ...analysis.public_views import OWN, PublicView, public_names, vocabulary, with_bridges
+from ...analysis.public_views import is_users, public_names, vocabulary, with_bridges
 from ...datalog.builtins import SET_CAPACITY
 from ...datalog.sql import quote
 from ...datalog.syntax import Column
 from ...storing.database import Connection
+from ..pipeline import Rules
 from .catalogue import Catalogue
-from .session import QuerySession, Rules
+from .session import QuerySession
 
-# The rules have no NULL, and write these in its place.
-_NO_NUMBER = {"time": -1, "ttl_ms": -1, "line": 0}
+# The rules have no NULL, and write these in its place. By the column's alias.
+_NO_NUMBER = {"timestamp": -1, "optional_int": -1, "line_number": 0}
 
 
 class Relations(ABC):
     """What a query may name."""
 
     def __init__(self, rules: Rules) -> None:
-        self._catalogue = Catalogue(rules.pack, rules.book, rules.sources)
+        self._catalogue = Catalogue(rules)
         self.known = vocabulary(rules.book.program)
         self.public = public_names(rules.book.program)
 
@@ -47,23 +48,18 @@ class Tables(Relations):
         self.session = session
 
     def as_parquet(self, name: str) -> Path:
-        statement = f"COPY ({self._select(self.known[name])}) TO $1 (FORMAT parquet)"
-        self.session.model.store.run(statement, (), [str(file := self.session.scratch.file())])
-        return file
-
-    def _select(self, natural: PublicView) -> str:
-        model = self.session.model
-        if natural.name == "finding":
+        model, view = self.session.model, self.known[name]
+        if name == "finding":
             self.session.supply_findings()
-        model.extend(with_bridges(model.program, [natural]))
-        is_own = natural.source.name.endswith(OWN)
-        outputs = [f"{_shown(each, is_own)} AS {quote(each.name)}" for each in natural.columns]
-        rows = f"(SELECT DISTINCT * FROM {model.table(natural.relation)})"
-        by_event = natural.name == "event"
-        return (
-            f"SELECT {', '.join(outputs) or 'true AS holds'} FROM {rows} "
-            f"ORDER BY {'event' if by_event else 'ALL'}"
+        program, relations = with_bridges(model.program, [view])
+        model.extend(program)
+        is_own = is_users(view.source.name)
+        outputs = [f"{_shown(each, is_own)} AS {quote(each.name)}" for each in view.columns]
+        file, order = self.session.scratch.file(), "event" if name == "event" else "ALL"
+        model.write_parquet(
+            relations[name], ", ".join(outputs) or "true AS holds", order, str(file)
         )
+        return file
 
 
 def _shown(column: Column, is_own: bool) -> str:
@@ -75,7 +71,7 @@ def _shown(column: Column, is_own: bool) -> str:
     # A version is part of a key, and NULL would not join.
     if column.type == "text" and not column.name.endswith("version"):
         return f"nullif({value}, '')"
-    if column.type == "int" and column.name in _NO_NUMBER:
-        value = f"nullif({value}, {_NO_NUMBER[column.name]})"
-        return f"make_timestamp({value} // 1000)" if column.name == "time" else value
+    if column.alias in _NO_NUMBER:
+        value = f"nullif({value}, {_NO_NUMBER[column.alias]})"
+        return f"make_timestamp({value} // 1000)" if column.alias == "timestamp" else value
     return value

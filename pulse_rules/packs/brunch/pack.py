@@ -8,7 +8,7 @@ from typing import Any
 
 from ...datalog.errors import nearest_or_all
 from ...errors import UsageError
-from ...reading.documents import YAML_SUFFIXES
+from ...reading.file_kinds import YAML_SUFFIXES
 from ...results.findings import Finding
 from ..file_pack import FilePack
 from ..files import PackFile
@@ -55,7 +55,7 @@ class Brunch(FilePack):
     def order(self, finding: Finding) -> tuple[Any, ...]:
         """The floor, the objectives, each node's rows, and then the notes."""
         witness, place = finding.witness, finding.location
-        is_slot = _blocks(finding) and "slot" in witness
+        is_slot = "diagnostic" in witness and isinstance(witness.get("row"), int)
         stage, row = ("BRU06", witness["row"]) if is_slot else (finding.test, 0)
         node = _by_name(str(witness.get("node_id", "")))
         where = (place.path, place.line or 0, place.column or 0)
@@ -65,11 +65,11 @@ class Brunch(FilePack):
         inside = sorted((node for (node,) in rows("in_slice")), key=_by_name)
         asked = sorted(rows("ask_next"), key=lambda row: (_by_name(row[0]), row[1]))
         hints = [{"nodeId": node, "pattern": name, "ask": ask} for node, _, name, ask in asked]
-        is_complete = bool(rows("complete"))
+        is_complete, blocking = bool(rows("complete")), rows("blocked_by")
         details = {
             "complete": is_complete,
             "pluginVersion": next((version for (version,) in rows("plugin_version")), None),
-            "failures": [_failure(each) for each in findings if _blocks(each)],
+            "failures": [_failure(each) for each in findings if (each.test,) in blocking],
             "sliceNodeIds": inside,
             "outsideSlice": (outside := list(_outside(rows, set(inside)))),
             "hints": hints,
@@ -101,11 +101,6 @@ def _paths(files: Sequence[PackFile]) -> str:
 
 def _by_name(node: str) -> tuple[str, str]:
     return node.casefold(), node
-
-
-def _blocks(finding: Finding) -> bool:
-    """Neither a note nor a user's own rule does."""
-    return re.fullmatch("BRU(0[1-9]|1[0-4])", finding.test) is not None
 
 
 def _failure(finding: Finding) -> dict[str, object]:

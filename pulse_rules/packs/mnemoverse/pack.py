@@ -8,12 +8,12 @@ from types import MappingProxyType
 
 from ...datalog.errors import nearest_or_all
 from ...errors import UsageError
+from ...ordering import version_rank
 from ...resources import DATA
 from ...results.findings import Finding
 from ..file_pack import FilePack
 from ..files import PackFile, Record
 from ..interface import Conclusion, Glimpse, RowsOf, bundled
-from ..pulse.lowering.values import version_rank
 from ..sheet import FactSheet, placed, schema_at
 
 _REQUEST, _REPLY, _INIT = "render_request.v0", "render_context_reply.v0", "stream_init.v0"

@@ -8,17 +8,17 @@ from typing import Any
 
 from ...errors import InputError
 from ...reading import limits
-from ...reading.discovery import Found, Search, may_hold_documents
-from ...reading.documents import YAML_SUFFIXES, unreadable
-from ...reading.file_kinds import KEYS_OF_EVENTS
+from ...reading.discovery import Found, Search, TraceFile
+from ...reading.documents import unreadable
+from ...reading.file_kinds import KEYS_OF_EVENTS, YAML_SUFFIXES, Holds, Named, holds
 from ...reading.inputs import Input, Target, flatten
-from ...reading.rule_files import is_rule_file, is_test_file
 from ...reading.scratch import Scratch
 from ...reading.source import Source
 from ...reading.streams import Stream
 from ...results.findings import Location
 from ...storing.stored import Stored
-from .traces.sources import TraceFile, is_for_sources, may_hold_events
+
+_NO_DOCUMENT = (Holds.SQLITE, Holds.DUCKDB, Holds.PARQUET, Holds.EVENTS)
 
 
 @dataclass
@@ -54,7 +54,7 @@ def gather(inputs: Input, scratch: Scratch, skipped: Iterable[str] = ()) -> Gath
 
 
 def _may_be_input(name: str) -> bool:
-    return (may_hold_documents(name) or may_hold_events(name)) and not is_test_file(name)
+    return (Named.DOCUMENTS.fits(name) or Named.EVENTS.fits(name)) and not Named.CASES.fits(name)
 
 
 def _is_event(value: Mapping[str, Any]) -> bool:
@@ -64,7 +64,7 @@ def _is_event(value: Mapping[str, Any]) -> bool:
 def _sorted(found: Found, scratch: Scratch) -> Target | TraceFile:
     """By the file's contents and failing that by its name."""
     name = os.path.basename(found.path)
-    if is_rule_file(name):
+    if Named.RULES.fits(name):
         location = Location(found.path)
         return InputError(
             "unreadable-file", "this is a rule file", location, "pass it with --rules"
@@ -73,8 +73,9 @@ def _sorted(found: Found, scratch: Scratch) -> Target | TraceFile:
         return found
     try:
         with closing(Stream(found.path, scratch.file)) as stream:
-            is_trace = is_for_sources(stream.head()) or (
-                may_hold_events(name) and not may_hold_documents(name)
+            # `Sources` says what to do with a database of ours.
+            is_trace = holds(stream.head()) in _NO_DOCUMENT or (
+                Named.EVENTS.fits(name) and not Named.DOCUMENTS.fits(name)
             )
             if not stream.is_pipe:
                 return TraceFile(found) if is_trace else found

@@ -1,40 +1,27 @@
-"""Reads out of a model what the pictures of a report show."""
+"""Reads out of a model what a report draws: each loop's graph, and the pictures between loops."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any, TypeVar
+from collections.abc import Mapping
+from typing import Any
 
-from ...analysis.rule_texts import RuleTexts
-from ...analysis.rulebook import Rulebook
+from ...analysis.evidence import Evidence
+from ...analysis.subjects import per_document
 from ...datalog.model import Model
-from ...reading.source import Source
-from ...results.findings import Report
-from ...results.illustration import Illustration, Link, Message, Script, Timeline, Traffic
-from ..interface import Pack
-from ..registry import DEFAULT_PACK
-
-R = TypeVar("R", bound=Report)
+from ...results.automaton import Automaton
+from ...results.illustration import Illustration, Link, Message, Script, Traffic
 
 
-def illustrated(
-    report: R,
-    model: Model,
-    rulebook: Rulebook,
-    pack: Pack,
-    own: Sequence[Source],
-    timeline: Timeline | None = None,
-) -> R:
-    texts, fired = RuleTexts(pack, own), {f.rule for f in (*report.findings, *report.suppressed)}
-    reasons = {
-        kind.rule: texts.reason_for(rulebook.program.rules_for(relation))
-        for relation, kind in {**rulebook.kinds, **rulebook.own_kinds}.items()
-        if kind.rule in fired
-    }
-    drawn = Illustration(reasons)
-    if pack.name == DEFAULT_PACK:
-        drawn = Illustration(reasons, _links(model), _scripts(model), _traffic(model), timeline)
-    return replace(report, _illustration=drawn)
+def automata_of(model: Model, corpus: Evidence) -> dict[int, Automaton]:
+    phases: dict[int, dict[str, str]] = {m: {} for m in model.index("has_graph").get((), ())}
+    for m, _, name, kind in corpus.facts.get("phase", ()) if phases else ():
+        if m in phases:
+            phases[m][name] = kind
+    shapes = per_document(model, "automaton", phases)
+    return {m: Automaton(kinds, shapes[m]) for m, kinds in phases.items()}
+
+
+def illustration_of(model: Model, reasons: Mapping[str, str]) -> Illustration:
+    return Illustration(reasons, _links(model), _scripts(model), _traffic(model))
 
 
 def _rows(model: Model, relation: str) -> list[tuple[Any, ...]]:

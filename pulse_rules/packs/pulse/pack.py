@@ -6,14 +6,15 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from ...errors import InputError, UsageError
-from ...reading.discovery import Found, is_ours, may_hold_documents
-from ...reading.file_kinds import HEAD_BYTES, KEYS_OF_EVENTS, PARQUET_MAGIC, SQLITE_MAGIC
-from ...reading.inputs import Input, Target
+from ...reading.discovery import Found
+from ...reading.file_kinds import HEAD_BYTES, KEYS_OF_EVENTS, PARQUET_MAGIC, SQLITE_MAGIC, Named
+from ...reading.inputs import Target
 from ...validation.schema import read_schema
 from ..interface import Given, Glimpse, Pack, bundled
 from ..registry import DEFAULT_PACK, find_pack, glimpse_of, misplaced
 from .lowering.corpus import Corpus
 from .lowering.documents import Settings
+from .lowering.names import NAME_RELATIONS
 
 _KEYS = KEYS_OF_EVENTS | {"pulse_protocol_version", "phases", "choreography_id", "global_type"}
 _IN_YAML = re.compile(r"^(pulse_protocol_version|phases|choreography_id):", re.MULTILINE)
@@ -31,7 +32,7 @@ class Pulse(Pack):
         return is_table or not _KEYS.isdisjoint(file.keys) or bool(_IN_YAML.search(file.text))
 
     def gather(self, given: Given) -> Corpus:
-        corpus = open_corpus(given.tokens, given.schema_path, named=given.named)
+        corpus = open_corpus(given)
         targets = without_strangers(corpus.finder.find(given.sources or given.stored))
         checked = corpus.add(targets, given.jobs, given.while_waiting)
         if corpus.read([given.manifests, given.stored if given.sources else ()], given.jobs):
@@ -42,15 +43,11 @@ class Pulse(Pack):
         return corpus
 
 
-def open_corpus(
-    tokens: Input,
-    schema_path: str | os.PathLike[str] | None,
-    *,
-    for_audit: bool = False,
-    named: bool = False,
-) -> Corpus:
-    schema = None if schema_path is None else read_schema(schema_path)
-    return Corpus(tokens, Settings(schema, for_audit, named))
+def open_corpus(given: Given) -> Corpus:
+    """One that has read only the token registries so far."""
+    schema = None if given.schema_path is None else read_schema(given.schema_path)
+    with_names = given.inputs_read is None or not given.inputs_read.isdisjoint(NAME_RELATIONS)
+    return Corpus(given.tokens, Settings(schema, with_names))
 
 
 def nothing_to_check(corpus: Corpus) -> UsageError:
@@ -72,8 +69,8 @@ def without_strangers(targets: Iterable[Target]) -> list[Target]:
 
 def _stranger(found: Found) -> InputError | None:
     """A search passes over another pack's JSON by itself, so most files need no look."""
-    is_searched_for = not found.insist and may_hold_documents(found.path)
-    if found.source or is_searched_for or is_ours(os.path.basename(found.path)):
+    is_searched_for = not found.insist and Named.DOCUMENTS.fits(found.path)
+    if found.source or is_searched_for or Named.OURS.fits(os.path.basename(found.path)):
         return None
     with suppress(OSError, ValueError):
         if os.path.isfile(found.path):

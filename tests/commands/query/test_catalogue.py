@@ -1,8 +1,8 @@
 import json
 import re
 
-from pulse_rules.analysis.rulebook import load_rulebook
 from pulse_rules.packs.pulse.traces.lower import relations_made
+from pulse_rules.packs.registry import load_rulebook
 from scripts.write_reference import generated
 
 from ...analysis.test_own_rules import POLICY
@@ -36,7 +36,7 @@ def test_a_name_shows_one_and_a_wrong_name_suggests_one(cli):
     assert cli("rules", "token_lost")[1].startswith("token-lost  T22 error\n")
     assert "did you mean `token-lost`?" in cli("rules", "token-lots")[2]
     assert "did you mean `edge`?" in cli("relations", "edges")[2]
-    assert "may change" in cli("relations", "wired")[1]
+    assert "may change" in cli("relations", "has_graph")[1]
 
 
 def test_users_rules_are_listed_with_their_own_comments_and_cases(cli):

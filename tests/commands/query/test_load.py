@@ -236,7 +236,7 @@ def test_a_locked_file_is_refused_and_left_alone(cli, folder):
 @pytest.mark.parametrize("name", ["stored.duckdb", "main", "a'b\" c.csv", ":memory:"])
 def test_any_name_will_do_and_so_will_an_empty_file(folder, sql, name):
     pulse_rules.load(loop(), db=folder(name, ""))
-    assert sql("select loop_id from loop join wired using (loop_id)", "--db", name) == [
+    assert sql("select loop_id from loop join has_graph using (loop_id)", "--db", name) == [
         ("acme.main",)
     ]
 

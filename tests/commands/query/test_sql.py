@@ -14,10 +14,10 @@ import pytest
 
 import pulse_rules
 from pulse_rules.analysis.public_views import vocabulary
-from pulse_rules.analysis.rulebook import load_rulebook
 from pulse_rules.commands.query.console import Console
 from pulse_rules.commands.query.cookbook import recipes
-from pulse_rules.commands.query.request import Request
+from pulse_rules.commands.request import Request
+from pulse_rules.packs.registry import load_rulebook
 
 from ...builders import LINEAR, ROOT, SHARED, hear_ctrl_c, loop, needs_shared, phase, send
 from ...rules.trace.case import event, trace
@@ -89,7 +89,7 @@ def row_of(f):
 def test_only_the_rules_that_a_query_needs_are_evaluated():
     with ExitStack() as cleanup:
         console = Console(Request([EXAMPLES / "triage.pulse.json"]), cleanup)
-        made = console.tables._inquiry.model.store.sizes
+        made = console.tables.session.model.store.sizes
         assert len(next(console.run("from phase")).rows) == 5
         assert "edge" not in made
         assert len(next(console.run("from reachable")).rows) == 5

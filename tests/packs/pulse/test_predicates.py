@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pulse_rules.packs.pulse.lowering.values import forms_of, version_rank
+from pulse_rules.ordering import version_rank
+from pulse_rules.packs.pulse.lowering.values import forms_of
 from pulse_rules.packs.pulse.predicates.questions import Predicate, can_hold
 
 

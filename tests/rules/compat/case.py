@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import pulse_rules
 from pulse_rules.analysis.options import ReportOptions
-from pulse_rules.commands.compat.command import _compare
+from pulse_rules.commands.compat.command import compare
 from pulse_rules.commands.compat.sides import Sides
-from pulse_rules.packs.pulse.pack import open_corpus
+from pulse_rules.commands.pipeline import started
+from pulse_rules.commands.request import Request
 from pulse_rules.packs.pulse.tokens.registry import Registry
 
 from ...builders import loop, phase, said_by
@@ -57,8 +58,9 @@ def chain(loop_fields=None, **fields):
 
 def compare_all(pairs, engine="duckdb", explain=False, others=()):
     """Many comparisons in one evaluation. Each pair should have a loop id of its own."""
-    corpus = open_corpus((), None)
-    earlier, later = (corpus.read(side) for side in zip(*pairs, strict=True))
-    corpus.read(others)
-    sides = Sides(corpus, Registry(), earlier, later, dict(zip(later, earlier, strict=True)))
-    return _compare(sides, engine, ReportOptions(explain=explain), needs_graphs=True)
+    with started(Request(engine=engine)) as run:
+        corpus = run.open_corpus()
+        earlier, later = (corpus.read(side) for side in zip(*pairs, strict=True))
+        corpus.read(others)
+        sides = Sides(corpus, Registry(), earlier, later, dict(zip(later, earlier, strict=True)))
+        return compare(run, sides, ReportOptions(explain=explain), needs_graphs=True)

@@ -1,11 +1,10 @@
-import importlib
-
 import pytest
 
 import pulse_rules
-from pulse_rules.analysis.rulebook import compile_rulebook, load_rulebook, parse_all
+from pulse_rules.analysis.rulebook import compile_rulebook, parse_all
+from pulse_rules.commands import pipeline
 from pulse_rules.datalog.errors import DatalogError
-from pulse_rules.packs.registry import find_pack
+from pulse_rules.packs.registry import find_pack, load_rulebook
 
 from ...builders import rules_in
 from . import boundary_cases, declaration_cases, graph_cases, token_cases
@@ -45,19 +44,21 @@ def test_a_loop_with_a_dangling_reference_is_not_judged_by_its_graph(rule):
 
 
 @pytest.fixture(scope="module")
-def statements():
-    files = find_pack("pulse").rule_files()
-    return parse_all({name: path.read_text("utf-8") for name, path in files.items()})
+def files():
+    paths = find_pack("pulse").rule_files()
+    return parse_all({name: path.read_text("utf-8") for name, path in paths.items()})
 
 
 @pytest.mark.parametrize("rule", RULE_NAMES)
-def test_a_finding_disappears_with_its_rule(rule, statements, monkeypatch):
-    relation = rule.replace("-", "_")
-    rulebook = compile_rulebook(
-        [each for each in statements if not hasattr(each, "head") or each.head.relation != relation]
+def test_a_finding_disappears_with_its_rule(rule, monkeypatch):
+    book, relation = load_rulebook(), rule.replace("-", "_")
+    old = book.program.stratum_of[relation]
+    new = old._replace(rules=())
+    program = book.program._replace(
+        strata=[new if each is old else each for each in book.program.strata],
+        stratum_of={**book.program.stratum_of, relation: new},
     )
-    checker = importlib.import_module("pulse_rules.commands.check")
-    monkeypatch.setattr(checker, "load_rulebook", lambda _: rulebook)
+    monkeypatch.setattr(pipeline, "load_rulebook", lambda _: book._replace(program=program))
     case = firing(rule)
     others = {expected.rule for expected in case.findings} - {rule}
     assert set(pulse_rules.check(*case.documents, **case.options).counts) == others
@@ -71,11 +72,13 @@ def test_a_finding_disappears_with_its_rule(rule, statements, monkeypatch):
         ('@warning(message: "x", hlp: "y") odd(M) :- manifest(M).', "did you mean `help`?"),
         ('@warning(message: "{Phase}") odd(M) :- manifest(M).', "unknown variable `Phase`"),
         ('@warning(message: "x") odd(Id) :- claims_id(_, Id).', "first column of a finding"),
-        ('@warning(message: "x") unreachable_phase(M, "") :- manifest(M).', "same test"),
+        ('@warning(message: "x") unreachable_phase(M, "") :- manifest(M).', "not declare it open"),
+        ('@error(message: "x") unregistered_token(M, "") :- manifest(M).', "same test"),
+        ('@warning(message: "x", tags: "gates") odd(M) :- manifest(M).', "did you mean `gate`?"),
     ],
 )
-def test_a_faulty_annotation_is_refused_at_its_line(text, message, statements):
+def test_a_faulty_annotation_is_refused_at_its_line(text, message, files):
     with pytest.raises(DatalogError) as caught:
-        compile_rulebook([*statements, *parse_all({"own.dl": text})])
+        compile_rulebook(files | parse_all({"own.dl": text}))
     assert caught.value.position[:2] == ("own.dl", 1)
     assert message in caught.value.message

@@ -1,6 +1,6 @@
 import pytest
 
-from pulse_rules.analysis.rulebook import load_rulebook
+from pulse_rules.packs.registry import load_rulebook
 
 from . import (
     boundary_invariant_cases,

@@ -9,15 +9,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from ....analysis.evidence import Entry
 from ....analysis.facts import Facts
 from ....datalog.builtins import SET_CAPACITY
 from ....errors import InputError
 from ....reading.source import Origin
 from ..predicates.parser import UnknownPredicateError
 from ..predicates.questions import Predicate, can_hold, cases_of, names_in
-from .documents import Entry
+from ..versions import highest
 from .steps import Flattened, Script, Step, Written, entries_in
-from .values import version_rank
 
 # The rules relate each step to each other under each valuation, so this bounds their work.
 _MAX_VALUATIONS_BY_STEP_PAIRS = 2**26
@@ -41,8 +41,7 @@ def lower_choreographies(
     others: dict[str, Script | None] = {
         entry.name: None for entry in entries.values() if entry.kind == "choreography"
     }
-    for number in sorted(scripts, key=lambda n: (version_rank(entries[n].version or ""), -n)):
-        others[entries[number].name] = scripts[number]
+    others |= {name: scripts[n] for name, n in highest({n: entries[n] for n in scripts}).items()}
     participants = {each for script in scripts.values() for each in script.value["participants"]}
     conditions = _conditions_of(
         {n: e for n, e in readable.items() if e.kind == "loop" and e.id in participants}

@@ -38,7 +38,7 @@ def lower_pair(facts: Facts, old: Side, new: Side) -> None:
 def _lower_side(facts: Facts, side: Side) -> str:
     m, manifest, root = side
     digest = digest_of({**manifest, "version": ""})
-    facts["contents"].append((m, digest, root))
+    facts["essence"].append((m, digest, root))
     if release := release_of(manifest["version"]):
         facts["semver"].append((m, *release, (root, "version")))
     for depth, (keys, cadence) in enumerate(cadences_of(manifest)):

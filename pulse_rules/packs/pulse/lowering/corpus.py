@@ -6,15 +6,18 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from ....analysis.evidence import Evidence
+from ....analysis.evidence import Entry, Evidence, Shape
 from ....analysis.facts import Facts, pack
-from ....datalog.syntax import Row, Value
+from ....datalog.model import Model
+from ....datalog.syntax import Column, Row, Value
 from ....reading.inputs import Finder, Input, Target
 from ....reading.source import Origin, locate
 from ....results.findings import Location
+from ....results.illustration import Illustration
+from ..illustrating import automata_of, illustration_of
 from ..tokens.registry import Registry
-from .documents import Entry, Settings, lower_document
-from .names import lower_filing, lower_token_table
+from .documents import Settings, lower_document
+from .names import NAME_RELATIONS, lower_filing, lower_token_table
 from .shards import lower_targets
 from .tokens import lower_registry
 
@@ -24,8 +27,11 @@ _NAMING_FIELDS = ("id", "step", "loop_id")
 
 
 class Corpus(Evidence):
+    shape_relations = ("automaton",)
+
     def __init__(self, tokens: Input, settings: Settings) -> None:
         super().__init__()
+        self.withheld = frozenset() if settings.with_names else NAME_RELATIONS
         self.finder = Finder()
         self._settings = settings
         self._origins: dict[int | None, dict[tuple[str, Row], Origin]] = {}
@@ -72,13 +78,28 @@ class Corpus(Evidence):
         facts: Facts = defaultdict(list)
         lower_registry(facts, self.registry)
         pack(facts, self.facts)
-        if "conversation" in self.facts and not self._settings.for_audit:
+        if "conversation" in self.facts:
             from .choreographies import lower_choreographies
 
             self.errors += lower_choreographies(facts, self.entries, self.valid_documents())
             self.add_facts(facts)
-        if self._settings.named:
+        if self._settings.with_names:
             self._add_names({number: self.entries[number] for number in foremost} | self.entries)
+
+    @property
+    def is_empty(self) -> bool:
+        return super().is_empty and not self.registry.paths
+
+    def refused(self) -> list[Entry]:
+        valid = set(self.valid_documents())
+        return [entry for number, entry in self.entries.items() if number not in valid]
+
+    def shapes(self, model: Model) -> dict[int, Shape]:
+        degraded, automata = set(model.index("degraded").get((), ())), automata_of(model, self)
+        return {m: Shape(automata.get(m), m in degraded) for m in degraded | automata.keys()}
+
+    def illustration(self, model: Model, reasons: Mapping[str, str]) -> Illustration:
+        return illustration_of(model, reasons)
 
     def files(self) -> list[str]:
         return [*super().files(), *self.registry.paths, *self.registry.schema_paths]
@@ -109,13 +130,13 @@ class Corpus(Evidence):
         origin = self._phases[subject].get(phase_id)
         return locate(origin) if origin else None
 
-    def lasting(self, subject: object, column: str, value: Value) -> Value:
+    def lasting(self, subject: object, column: Column, value: Value) -> Value:
         """Places in lists and the numbers of steps change when something is put before them."""
-        if column in ("step", "earlier"):
+        if column.alias in ("step", "earlier"):
             return self._messages.get((subject, value), value)
-        if column == "problem":
+        if column.alias == "problem":
             return _LIST_INDEX.sub("[]", str(value))
-        if column == "pointer" and isinstance(subject, int) and _HAS_INDEX.search(str(value)):
+        if column.alias == "pointer" and isinstance(subject, int) and _HAS_INDEX.search(str(value)):
             return tuple(_by_names(self.entries[subject].document.reread(), str(value)))
         return value
 

@@ -2,7 +2,9 @@
 
 from typing import Any, NamedTuple
 
+from ....analysis.evidence import Entry
 from ....analysis.facts import Facts
+from ....ordering import version_rank
 from ....reading import limits
 from ....reading.inputs import Item
 from ....reading.source import Document, Origin, locate, pointer_to
@@ -17,40 +19,20 @@ from ....validation.schema import (
 from .conditions import enforce_length
 from .loops import digest_of, lower_loop
 from .names import lower_fields
-from .phases import lower_runtime_fields
-from .values import version_rank
-
-
-class Entry(NamedTuple):
-    """A manifest, a choreography, or a subject of another pack."""
-
-    kind: str
-    id: str | None
-    version: str | None
-    document: Document
-
-    @classmethod
-    def of(cls, item: Item) -> "Entry":
-        fields = _fields(item.value)
-        rest = (_text(fields.get("version")), item.document)
-        if item.kind == "choreography":
-            return cls("choreography", _text(fields.get("choreography_id")), *rest)
-        return cls("loop", _text(fields.get("loop_id")), *rest)
-
-    @property
-    def path(self) -> str:
-        return self.document.path
-
-    @property
-    def name(self) -> str:
-        return self.id or self.path
 
 
 class Settings(NamedTuple):
     own_schema: Schema | None = None
-    for_audit: bool = False
-    named: bool = False
-    """A query or a user's rule may read the facts."""
+    with_names: bool = True
+    """Lower the facts of facts/pulse/names.dl too."""
+
+
+def entry_of(item: Item) -> Entry:
+    fields = _fields(item.value)
+    rest = (_text(fields.get("version")), item.document)
+    if item.kind == "choreography":
+        return Entry("choreography", _text(fields.get("choreography_id")), *rest)
+    return Entry("loop", _text(fields.get("loop_id")), *rest)
 
 
 def lower_document(facts: Facts, number: int, entry: Entry, value: Any, settings: Settings) -> None:
@@ -77,9 +59,7 @@ def _lower_manifest(facts: Facts, m: int, entry: Entry, value: Any, settings: Se
         facts["unreadable_field"] += (_fault_row(m, fault, entry.document) for fault in faults)
     else:
         lower_loop(facts, m, value, root)
-        if settings.for_audit or settings.named:
-            lower_runtime_fields(facts, m, value["phases"], root)
-        if settings.named:
+        if settings.with_names:
             lower_fields(facts, m, value, root)
 
 

@@ -5,11 +5,12 @@ from typing import Any
 
 from ....analysis.facts import Facts
 from ....json_text import encode_sorted
+from ....ordering import version_rank
 from ....reading.source import Origin
 from .conditions import Conditions
 from .dialect import is_dialect, lower_dialect
 from .phases import lower_phases
-from .values import forms_of, split_trigger, version_rank
+from .values import forms_of, split_trigger
 
 _CONNECTION_FIELDS = (
     *("id", "emit_phase", "to_loop", "to_phase"),

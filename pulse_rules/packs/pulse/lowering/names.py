@@ -1,4 +1,4 @@
-"""Lowers the facts of facts/pulse/names.dl, which queries and users' rules need."""
+"""Lowers the facts of facts/pulse/names.dl."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -9,6 +9,11 @@ from ....json_text import encode
 from ....reading.source import Origin, as_text
 from ..tokens.registry import Registry
 
+NAME_RELATIONS = frozenset(
+    {"filed", "owner", "view_of_token"}
+    | {"view_of_loop_field", "view_of_phase_field", "view_of_connection_field"}
+)
+
 _LONGEST_TTL_MS = 2**62
 
 
@@ -16,10 +21,10 @@ def lower_fields(facts: Facts, m: int, manifest: dict[str, Any], root: Origin) -
     owner = manifest.get("owner")
     facts["owner"].append((m, owner if isinstance(owner, str) else "", (root, "owner")))
     rest = {key: value for key, value in manifest.items() if key not in ("phases", "connections")}
-    facts["natural_loop_field"] += ((m, *row) for row in _values(rest, "", root))
+    facts["view_of_loop_field"] += ((m, *row) for row in _values(rest, "", root))
     for key, relation in (
-        ("phases", "natural_phase_field"),
-        ("connections", "natural_connection_field"),
+        ("phases", "view_of_phase_field"),
+        ("connections", "view_of_connection_field"),
     ):
         for index, part in enumerate(manifest.get(key, ())):
             rows = _values(part, "", (root, key, index))
@@ -59,4 +64,4 @@ def lower_token_table(facts: Facts, registry: Registry) -> None:
     for name, token in registry.tokens.items():
         ttl = -1 if token.ttl_ms is None else int(min(token.ttl_ms, _LONGEST_TTL_MS))
         row = (name, token.linearity, token.variance, ttl, registry.origins[name])
-        facts["natural_token"].append(row)
+        facts["view_of_token"].append(row)

@@ -27,6 +27,8 @@ def lower_phases(
         for field in ("idempotent", "parallel"):
             if field in phase:
                 facts["phase_flag"].append((m, name, field, phase[field], (at, field)))
+        if "custom_kind" in phase:
+            facts["custom_kind"].append((m, name, phase["custom_kind"], (at, "custom_kind")))
         if "timeout_ms" in phase:
             facts["timeout"].append((m, name, _ms(phase["timeout_ms"]), (at, "timeout_ms")))
         if "successors" not in phase:
@@ -40,28 +42,25 @@ def lower_phases(
         if "outputs" in phase:
             _lower_outputs(facts, m, name, phase["outputs"], (at, "outputs"))
         if "effects" in phase:
+            facts["declares_effects"].append((m, name, (at, "effects")))
             _lower_effects(facts, m, name, phase["effects"], (at, "effects"))
         if "refinements" in phase:
             _lower_refinements(
                 facts, m, name, phase["refinements"], (at, "refinements"), conditions
             )
+        _lower_recovery(facts, m, name, phase, at)
     if first_successors is not None:
         facts["lists_successors"].append((m, first_successors))
     if (origin := first_successors or _first_typed_field(phases, root)) is not None:
         facts["typed"].append((m, origin))
 
 
-def lower_runtime_fields(facts: Facts, m: int, phases: list[dict[str, Any]], root: Origin) -> None:
-    for index, phase in enumerate(phases):
-        at, name = (root, "phases", index), phase["id"]
-        if "effects" in phase:
-            facts["declares_effects"].append((m, name, (at, "effects")))
-        for field in ("on_failure", "custom_kind"):
-            if field in phase:
-                facts[field].append((m, name, phase[field], (at, field)))
-        if "max_retries" in phase:
-            retries = int(min(max(phase["max_retries"], 0), _MOST_RETRIES))
-            facts["max_retries"].append((m, name, retries, (at, "max_retries")))
+def _lower_recovery(facts: Facts, m: int, name: str, phase: dict[str, Any], at: Origin) -> None:
+    if "on_failure" in phase:
+        facts["on_failure"].append((m, name, phase["on_failure"], (at, "on_failure")))
+    if "max_retries" in phase:
+        retries = int(min(max(phase["max_retries"], 0), _MOST_RETRIES))
+        facts["max_retries"].append((m, name, retries, (at, "max_retries")))
 
 
 def _first_typed_field(phases: list[dict[str, Any]], root: Origin) -> Origin | None:

@@ -8,13 +8,14 @@ from contextlib import ExitStack
 from functools import partial
 from itertools import pairwise
 
+from ....analysis.evidence import Entry
 from ....analysis.facts import Facts, discard, pack
 from ....datalog.packed import PackedRows
 from ....errors import InputError
 from ....reading.discovery import Found
 from ....reading.documents import STANDARD_INPUT
 from ....reading.inputs import Item, Target, read_target
-from .documents import Entry, Settings, lower_document
+from .documents import Settings, entry_of, lower_document
 
 # Few enough that their rows are still in the processor's cache when they are packed.
 _DOCUMENTS_PER_BATCH = 128
@@ -48,7 +49,7 @@ class Shard:
         pack(batch, self.facts)
 
     def _lower(self, batch: Facts, number: int, item: Item, settings: Settings) -> None:
-        entry = Entry.of(item)
+        entry = entry_of(item)
         try:
             lower_document(batch, number, entry, item.value, settings)
         except InputError as error:

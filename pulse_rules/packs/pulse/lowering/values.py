@@ -104,14 +104,3 @@ def _unit_ms(unit: str) -> int:
 def release_of(version: str) -> tuple[int, ...] | None:
     """The major, minor and patch numbers."""
     return tuple(map(int, match.groups())) if (match := _RELEASE.match(version)) else None
-
-
-@lru_cache(maxsize=4096)
-def version_rank(version: str) -> str:
-    """Pads each number, so that 1.10.0 sorts after 1.9.0 as text."""
-
-    def padded(number: re.Match[str]) -> str:
-        digits = number[0].lstrip("0")
-        return f"{len(digits):08}{digits}"
-
-    return re.sub("[0-9]+", padded, version)

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from ....analysis.rulebook import FindingKind, Rulebook
@@ -10,8 +10,7 @@ from ....analysis.views import number_of
 from ....analysis.wording import Wording, digest_of, word
 from ....datalog.model import Model
 from ....datalog.proofs import Fact, Proofs, Step
-from ....datalog.sql import quote
-from ....datalog.syntax import Value, variables_of
+from ....datalog.syntax import Value, names_of, variables_of
 from .events import Event, Mention, fetch_events, fetch_mentions
 
 _DRAFTS_PER_BATCH = 20_000
@@ -38,18 +37,20 @@ def drafts_of(
 ) -> Iterator[Draft]:
     """In the order in which their events were read. `names` names each subject."""
     kind, twins = rulebook.kind_of(relation), Counter[bytes]()
-    is_ours = relation in rulebook.kinds
-    for facts in _batches(relation, model, limit):
-        proofs = Proofs(model, facts, "rule")
-        steps = [proofs.steps[fact] for fact in facts]
-        events = fetch_events(model.store, (number_of(fact.row[1]) for fact in facts))
-        tokens = [number_of(step.bindings.get("Mention", -1)) if is_ours else -1 for step in steps]
+    columns = model.program.relations[relation].columns
+    mention_at = next((i for i, each in enumerate(columns) if each.type == "mention"), None)
+    # No public relation has a mention, so a user's finding is always at its event.
+    mention_at = mention_at if relation in rulebook.kinds else None
+    for rows in model.pages(relation, [*range(1, len(columns)), 0], limit, _DRAFTS_PER_BATCH):
+        proofs = Proofs(model, facts := [Fact(relation, row) for row in rows], "rule")
+        events = fetch_events(model.store, (number_of(row[1]) for row in rows))
+        tokens = [-1 if mention_at is None else number_of(row[mention_at]) for row in rows]
         mentions = fetch_mentions(model.store, (token for token in tokens if token >= 0))
-        for fact, step, token in zip(facts, steps, tokens, strict=True):
-            number = number_of(fact.row[1])
-            event, mention = events[number], mentions.get(token)
-            subject, *head = (variable.name for variable in variables_of(step.rule.head.terms))
-            numbered = {*head[:1], *["Mention"] * is_ours}
+        for fact, token in zip(facts, tokens, strict=True):
+            step, number = proofs.steps[fact], number_of(fact.row[1])
+            event, mention, terms = events[number], mentions.get(token), step.rule.head.terms
+            subject, *head = (variable.name for variable in variables_of(terms))
+            numbered = names_of(terms[index] for index in (1, mention_at or 1))
             values = {**step.bindings, subject: names[number_of(fact.row[0])]}
             particulars = [values[name] for name in head if name not in numbered]
             digest = digest_of(kind.rule, _identity(event), mention and mention[1:], particulars)
@@ -60,21 +61,6 @@ def drafts_of(
             digest = digest_of(digest, twins[digest])
             wording = _tidied(word(step.rule, values, numbered), event)
             yield Draft(fact, kind, step, wording, number, event, mention, digest)
-
-
-def _batches(relation: str, model: Model, limit: int | None) -> Iterator[Sequence[Fact]]:
-    size = min(model.size(relation), limit or model.size(relation))
-    if not size:
-        return
-    subject, *rest = (quote(column.name) for column in model.program.relations[relation].columns)
-    ordering = ", ".join([*rest, subject])
-    first = f"SELECT * FROM {model.table(relation)} ORDER BY {ordering} LIMIT {size}"
-    model.store.create(
-        "#page", f'SELECT row_number() OVER (ORDER BY {ordering}) AS "#", * FROM ({first})'
-    )
-    for start in range(0, size, _DRAFTS_PER_BATCH):
-        page = f'FROM "#page" WHERE "#" > {start} AND "#" <= {start + _DRAFTS_PER_BATCH} ORDER BY 1'
-        yield [Fact(relation, row[1:]) for row in model.store.fetch(page, ())]
 
 
 def _identity(event: Event) -> tuple[Value | None, ...]:

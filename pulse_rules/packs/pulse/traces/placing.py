@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from ....analysis.derivations import derivation_of
-from ....analysis.public_views import OWN, is_presentation
+from ....analysis.public_views import is_presentation, is_users
 from ....analysis.rulebook import finding_annotation
 from ....analysis.views import number_of
 from ....datalog.model import Model
@@ -23,7 +23,7 @@ class Placer:
         self.events = {event for _, run in self._runs.values() for event in run if place_runs}
         """Those that the view must be able to place, beyond the events of `facts`."""
         self._proofs = Proofs(model, (draft.fact for draft in drafts), "all") if explain else None
-        # A natural fact has no place of its own, so it is followed to the one that it respells.
+        # A view's fact has no place of its own, so it is followed to the one that it respells.
         labelled = [fact for draft in drafts for _, fact in _labelled(draft)]
         self._anchors = Proofs(model, (f for f in labelled if _is_respelt(f)), "spine")
         self.facts = [
@@ -66,7 +66,7 @@ class Placer:
 
 
 def _is_respelt(fact: Fact) -> bool:
-    return is_presentation(fact.relation) or fact.relation.endswith(OWN)
+    return is_presentation(fact.relation) or is_users(fact.relation)
 
 
 def _labelled(draft: Draft) -> Iterator[tuple[str, Fact]]:

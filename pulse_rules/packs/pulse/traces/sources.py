@@ -1,20 +1,18 @@
 """Finds the traces that a user named, and tells each one's container by its contents."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
-from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import duckdb
 
 from ....datalog.store import Store
 from ....errors import InputError
 from ....reading.container import Container, DamagedError
-from ....reading.discovery import Found, Search
+from ....reading.discovery import Found, Search, TraceFile
 from ....reading.documents import unreadable
-from ....reading.file_kinds import KEYS_OF_EVENTS, PARQUET_MAGIC, SQLITE_MAGIC, is_duckdb
+from ....reading.file_kinds import KEYS_OF_EVENTS, Holds, Named, holds
 from ....reading.json_lines import JsonLines
 from ....reading.json_values import JsonValues, spans_lines
 from ....reading.parsed import Parsed
@@ -30,36 +28,8 @@ Traces: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Iterable["Trace
 Misplaced: TypeAlias = Callable[[str, bytes], InputError | None]
 """Given a file's name and start, the error if it belongs to another pack."""
 
-# A rotated log keeps its suffix, and gains a number or a date.
-_ENDING = r"([.-][0-9][0-9_-]*)?(\.(gz|zst|zstd))?$"
-_CANDIDATE = re.compile(rf"\.(jsonl?|ndjson|log|parquet|db|sqlite3?|gz|zstd?){_ENDING}", re.I)
-_ALWAYS_A_TRACE = re.compile(rf"\.(jsonl|ndjson){_ENDING}", re.I)
-_SIGNS_OF_EVENTS = re.compile(rb'"(phase_id|specversion|resourceSpans)"')
-_SIGNS_OF_A_MANIFEST = re.compile(rb'"?(pulse_protocol_version|choreography_id)"?\s*:')
-_BINARY = re.compile(rb"[\0-\x08]")
-
-
-class TraceFile(NamedTuple):
-    found: Found
-    name: str | None = None
-    copy: Path | None = None
-    """What it is called and where its contents are, if its path gives neither."""
-
-
-def may_hold_events(name: str) -> bool:
-    return _CANDIDATE.search(name) is not None
-
-
-def starts_with_events(head: bytes) -> bool:
-    is_table = head.startswith((SQLITE_MAGIC, PARQUET_MAGIC))
-    return is_table or _SIGNS_OF_EVENTS.search(start_of_text(head)) is not None
-
-
-def is_for_sources(head: bytes) -> bool:
-    """Whether a file that starts this way is for `Sources` to read or refuse, and no manifest."""
-    if head.startswith((SQLITE_MAGIC, PARQUET_MAGIC)) or is_duckdb(head):
-        return True
-    return starts_with_events(head) and not _SIGNS_OF_A_MANIFEST.search(start_of_text(head))
+TRACES = frozenset({Holds.SQLITE, Holds.PARQUET, Holds.EVENTS, Holds.EVENTS_OR_MANIFEST})
+"""The kinds of file that may be read as one."""
 
 
 class Sources:
@@ -78,7 +48,7 @@ class Sources:
     def add(self, traces: Traces, files: Iterable[TraceFile] = ()) -> None:
         for file in files:
             self.add_file(file)
-        search = Search(may_hold_events)
+        search = Search(Named.EVENTS.fits)
         given = list(_flatten(traces))
         for each in given:
             if isinstance(each, str):
@@ -101,7 +71,7 @@ class Sources:
         try:
             stream = Stream(found.path, self._scratch.file, file.copy)
             self._scratch.cleanup.callback(stream.close)
-            insist = found.insist or _ALWAYS_A_TRACE.search(found.path) is not None
+            insist = found.insist or Named.LOG.fits(found.path)
             stranger = self._misplaced(stream.name, stream.head())
             if stranger and found.insist:
                 raise stranger
@@ -117,28 +87,26 @@ class Sources:
         self.files.append(found.path)
 
     def _open(self, stream: Stream, insist: bool) -> Container | None:
-        head = stream.head()
-        if head.startswith(SQLITE_MAGIC):
-            return self._open_database(stream, insist)
-        if is_duckdb(head):
-            return _refuse(stream, insist, "this is a DuckDB file", "pass it with --db")
-        if head.startswith(PARQUET_MAGIC):
-            table = Parquet(stream.name, stream.as_file(), self._store)
-            if not KEYS_OF_EVENTS.isdisjoint(table.fields):
-                return table
-            return _refuse(stream, insist, "this Parquet file has no `phase_id` column")
-        text = start_of_text(head)
-        if not _SIGNS_OF_EVENTS.search(text):
-            if _SIGNS_OF_A_MANIFEST.search(text):
-                return _refuse(
-                    stream, insist, "this is a manifest, not a trace", "pass it with --manifests"
-                )
-            if _BINARY.search(text):
+        match holds(head := stream.head()):
+            case Holds.SQLITE:
+                return self._open_database(stream, insist)
+            case Holds.DUCKDB:
+                return _refuse(stream, insist, "this is a DuckDB file", "pass it with --db")
+            case Holds.PARQUET:
+                table = Parquet(stream.name, stream.as_file(), self._store)
+                if not KEYS_OF_EVENTS.isdisjoint(table.fields):
+                    return table
+                return _refuse(stream, insist, "this Parquet file has no `phase_id` column")
+            case Holds.MANIFEST:
+                advice = "pass it with --manifests"
+                return _refuse(stream, insist, "this is a manifest, not a trace", advice)
+            case Holds.BINARY:
                 advice = "a trace is JSON, JSON Lines, gzip, zstd, Parquet or an os-pulse database"
                 return _refuse(stream, insist, "this is binary data of an unknown kind", advice)
-            if not insist:
+            case Holds.TEXT if not insist:
                 return None
-        return (JsonValues if spans_lines(text) else JsonLines)(stream, head)
+            case Holds.EVENTS | Holds.EVENTS_OR_MANIFEST | Holds.TEXT:
+                return (JsonValues if spans_lines(start_of_text(head)) else JsonLines)(stream, head)
 
     def _open_database(self, stream: Stream, insist: bool) -> Container | None:
         import sqlite3

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
+from ....analysis.evidence import Evidence
 from ....analysis.views import UnknownLoop, View
 from ....datalog.model import Model
 from ....datalog.proofs import Fact
 from ....datalog.syntax import Value
 from ....results.findings import Location
-from ..lowering.corpus import Corpus
 from .events import Mention, fetch_mentions
 from .places import Places
 
@@ -23,9 +23,13 @@ class EventView(View):
     """To be set before anything is located, with all of `events`."""
 
     def __init__(
-        self, facts: Iterable[Fact], model: Model, corpus: Corpus, strays: Mapping[int, UnknownLoop]
+        self,
+        facts: Iterable[Fact],
+        model: Model,
+        evidence: Evidence,
+        unknown_loops: Mapping[int, UnknownLoop],
     ) -> None:
-        super().__init__(model.program, corpus, strays)
+        super().__init__(model.program, evidence, unknown_loops)
         self._facts, self._store = set(facts), model.store
         self._located: dict[Fact, Location | None] = {}
         self._mentions = fetch_mentions(model.store, self._numbers(self._facts, "mention"))

@@ -1,0 +1,1 @@
+"""`check`: runs the rules over documents, or over another pack's files."""

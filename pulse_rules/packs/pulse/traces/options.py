@@ -1,0 +1,18 @@
+"""How traces are to be read and judged."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import NamedTuple, TypeAlias
+
+Progress: TypeAlias = Callable[[str, int, int], object]
+"""Called with the stage (`reading`, `checking` or `writing`), the work done, and all of it."""
+
+
+class TraceOptions(NamedTuple):
+    """As `audit` takes them."""
+
+    as_of: str | float | datetime | None = None
+    run_timeout: str | float | timedelta = "1h"
+    partial: bool = False
+    memory_limit: str | int | None = None
+    progress: Progress | None = None

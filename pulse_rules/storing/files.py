@@ -1,0 +1,46 @@
+"""A file that a database holds."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+
+class File(NamedTuple):
+    path: str
+    """As it was given, and as reports show it."""
+    absolute: str
+    relative: str
+    """From the database's folder. One of the two still holds if either or both have moved."""
+    role: Literal["document", "trace", "rules"]
+    insist: bool
+    digest: str
+    parts: Mapping[str, bytes] = {}
+    """Its bytes under "", except for a trace. Also the payload schemas that a registry names, or
+    the manifests in an os-pulse database."""
+    copy: Path | None = None
+    """For a trace, a file with its bytes."""
+
+    @property
+    def row(self) -> tuple[object, ...]:
+        """What `stored.file` holds of it."""
+        return self.path, self.absolute, self.relative, self.role, self.insist, self.digest
+
+    def place(self, folder: str) -> str:
+        """Where it is now, or else where it was."""
+        beside, absolute = self.places(folder)
+        return beside if os.path.exists(beside) else absolute
+
+    def places(self, folder: str) -> tuple[str, str]:
+        beside = os.path.normpath(os.path.join(folder, _as_path(self.relative)))
+        return beside, _as_path(self.absolute)
+
+
+def _as_path(text: str) -> str:
+    """A name's bytes that are not UTF-8 are stored as escapes."""
+    return re.sub(r"\\u(dc[89a-f][0-9a-f])", lambda escape: chr(int(escape[1], 16)), text)
+
+
+def folder_of(db: str | os.PathLike[str]) -> str:
+    return os.path.dirname(os.path.realpath(db))
