@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from pulse_rules.commands.query.case_files import read_cases
 from pulse_rules.packs.registry import load_rulebook
 
 ROOT = Path(__file__).parent.parent
+CASE_FILES = sorted(ROOT.glob("rules/**/*.test.yaml"))
 SHARED = ROOT.parent / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the published files are not at hand")
 
@@ -106,6 +108,12 @@ def rules_in(files):
         for relation, kind in kinds.items()
         if all(Path(rule.position.path).match(files) for rule in program.rules_for(relation))
     }
+
+
+def fired_by_case_files():
+    """The names of the rules that a case in a `.test.yaml` under rules/ fires."""
+    cases = (case for path in CASE_FILES for case in read_cases(str(path)))
+    return {each.rule for case in cases for each in case.expected}
 
 
 def hear_ctrl_c():

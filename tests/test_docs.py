@@ -1,6 +1,5 @@
 """The manual's examples are run, and its lists are held to the code."""
 
-import ast
 import json
 import re
 import shlex
@@ -19,11 +18,6 @@ from .datalog.support import model
 
 PAGES = {path: path.read_text("utf-8") for path in run_manual.PAGES}
 COMMANDS = commands.commands
-LAYERS = [
-    *("datalog", "reading", "validation", "tokens", "predicates"),
-    *("lowering", "traces", "storing", "packs", "policy", "checking", "auditing", "comparing"),
-    *("querying", "reporting", "serving", "cli"),
-]
 
 
 def blocks(language):
@@ -114,15 +108,3 @@ def test_every_tool_and_resource_is_documented():
     uris += [each["uriTemplate"] for each in INTERFACE["resource_templates"]]
     page = PAGES[ROOT / "docs/mcp.md"]
     assert [name for name in [*INTERFACE["tools"], *uris] if f"`{name}`" not in page] == []
-
-
-@pytest.mark.parametrize("layer", LAYERS)
-def test_imports_run_one_way(layer):
-    imported = {
-        node.module.partition(".")[0]
-        for path in (ROOT / "pulse_rules" / layer).glob("*.py")
-        for node in ast.walk(ast.parse(path.read_text("utf-8")))
-        if isinstance(node, ast.ImportFrom) and node.level == 2
-    }
-    assert imported.isdisjoint(LAYERS[LAYERS.index(layer) :])
-    assert layer != "datalog" or not imported

@@ -10,8 +10,8 @@ import click
 
 from ..commands.query.console import Console, Table
 from ..errors import PulseRulesError, UsageError
-from ..reading.documents import STANDARD_INPUT, open_source
-from ..reading.source import as_text
+from ..reading.documents import open_source
+from ..reading.source import STANDARD_INPUT, as_text
 from ..reporting.terminal import visible
 from .output import complain, write
 

@@ -10,9 +10,9 @@ from ..ordering import version_rank
 from ..packs.pulse.lowering.corpus import Corpus
 from ..packs.pulse.pack import nothing_to_check
 from ..packs.pulse.versions import highest
-from ..reading.documents import STANDARD_INPUT
 from ..reading.file_kinds import JSON_SUFFIXES, YAML_SUFFIXES
 from ..reading.inputs import Input
+from ..reading.source import STANDARD_INPUT
 from ..results.findings import full_name
 
 _PLURALS = {"loop": "loops", "choreography": "choreographies"}

@@ -14,11 +14,10 @@ from . import limits
 from .file_kinds import JSON_SUFFIXES, YAML_SUFFIXES
 from .json_reader import JsonDocument, read_json
 from .parsed import Parsed
-from .source import Source
+from .source import STANDARD_INPUT, Source
 
 Kind = Literal["manifest", "choreography", "registry"]
 
-STANDARD_INPUT = "-"
 
 _VENDOR_ID = re.compile(r"\.v[0-9]+\.[A-Z]")
 _BLOCK_BYTES = 2**16

@@ -4,9 +4,6 @@ import re
 from enum import Enum, auto
 from functools import cache
 
-HEAD_BYTES = 2**16
-"""How much of a file is looked at to tell what it is."""
-
 JSON_SUFFIXES = (".json", ".jsonc")
 YAML_SUFFIXES = (".yaml", ".yml")
 RULE_SUFFIX = ".dl"

@@ -17,6 +17,8 @@ from ..errors import InputError, InputRule
 from ..repository import Repository
 from ..results.findings import Excerpt, Location, Related
 
+STANDARD_INPUT = "-"
+
 Key: TypeAlias = str | int
 Span: TypeAlias = tuple[int, int]
 

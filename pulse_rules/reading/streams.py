@@ -15,8 +15,10 @@ from typing import Any, BinaryIO
 
 from . import limits
 from .container import DamagedError
-from .documents import STANDARD_INPUT
-from .file_kinds import HEAD_BYTES
+from .source import STANDARD_INPUT
+
+HEAD_BYTES = 2**16
+"""How much of a file is looked at to tell what it is."""
 
 FURTHEST_SKIP = 8 * limits.LINE_BYTES.most
 """A line that is over the limit is skipped, but a file is not searched for ever for its end."""

@@ -52,7 +52,7 @@ class RuleEntry(NamedTuple):
     reason: str
     clauses: tuple[Clause, ...]
     example: str
-    """Input that makes it fire, as YAML. Empty for a user's rule that no case fires."""
+    """Input that makes it fire, as YAML. Empty if no case fires it."""
 
 
 def open_catalogue(rules: Paths = (), pack: str | Pack = DEFAULT_PACK) -> "Catalogue":
@@ -103,11 +103,12 @@ class Catalogue:
     def _rule(self, relation: str, kind: FindingKind) -> RuleEntry:
         reason = self._texts.reason_for(self._rulebook.program.rules_for(relation))
         clauses = self._clauses(relation)
+        path: str | Path = clauses[0].position.path
         if relation in self._rulebook.kinds:
-            return RuleEntry(kind, reason, clauses, _examples(self._pack).get(kind.rule, ""))
-        cases = (
-            case for path in cases_beside(clauses[0].position.path) for case in read_cases(path)
-        )
+            if example := _examples(self._pack).get(kind.rule):
+                return RuleEntry(kind, reason, clauses, example)
+            path = self._pack.rule_files()[str(path)]
+        cases = (case for file in cases_beside(str(path)) for case in read_cases(file))
         firing = (case for case in cases if any(e.rule == kind.rule for e in case.expected))
         return RuleEntry(kind, reason, clauses, next((dedent(case.text) for case in firing), ""))
 

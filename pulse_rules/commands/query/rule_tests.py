@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import ExitStack
 
 from ...analysis.derivations import place_of
@@ -15,7 +15,7 @@ from ...datalog.errors import did_you_mean
 from ...datalog.matching import Matcher
 from ...errors import InputError, UsageError
 from ...packs.interface import Options, Pack
-from ...packs.registry import DEFAULT_PACK
+from ...packs.registry import DEFAULT_PACK, find_pack
 from ...reading.discovery import Search
 from ...reading.file_kinds import Named
 from ...reading.inputs import Input
@@ -56,7 +56,10 @@ def run_rule_tests(
     if not case_files:
         raise UsageError("nothing to test: write the cases for NAME.dl in NAME.test.yaml")
     request = Request(tokens=tokens, engine=engine, options=options)
-    runner = _Runner(Rules.of(read_rules([rule_files, rules]), pack), request)
+    # A pack's own file is tested where it stands, and is not added again as a user's.
+    shipped = {name: os.path.realpath(path) for name, path in find_pack(pack).rule_files().items()}
+    own = [path for path in rule_files if os.path.realpath(path) not in shipped.values()]
+    runner = _Runner(Rules.of(read_rules([own, rules]), pack), request, shipped)
     cases = tuple(result for path in case_files for result in runner.run(path))
     tested = set(map(os.path.realpath, rule_files))
     unfired = tuple(
@@ -81,8 +84,9 @@ def _find(paths: Iterable[str]) -> tuple[list[str], list[str]]:
 
 
 class _Runner:
-    def __init__(self, rules: Rules, request: Request) -> None:
-        self._rules, self._request = rules, request
+    def __init__(self, rules: Rules, request: Request, shipped: Mapping[str, str]) -> None:
+        """`shipped` has the real path of each of the pack's files."""
+        self._rules, self._request, self._shipped = rules, request, shipped
         own = (name for name in rules.book.program.relations if name.endswith(OWN))
         self.unfired = [r for name in own for r in rules.book.program.rules_for(name) if r.body]
 
@@ -90,11 +94,11 @@ class _Runner:
         book, beside = self._rules.book, set(map(os.path.realpath, rules_beside(path)))
         relations = {
             name
-            for name in book.own_kinds
-            for rule in book.program.rules_for(name)
-            if not beside or os.path.realpath(rule.position.path) in beside
+            for name in (*book.own_kinds, *(book.kinds if beside else ()))
+            for file in (rule.position.path for rule in book.program.rules_for(name))
+            if not beside or (self._shipped.get(file) or os.path.realpath(file)) in beside
         }
-        names = {book.own_kinds[name].rule for name in relations}
+        names = {book.kind_of(name).rule for name in relations}
         for case in read_cases(path):
             for each in case.expected:
                 if each.rule not in names:
@@ -126,7 +130,7 @@ class _Runner:
                 malformed := model.rows("shape_fault")
             ):
                 return [f"on line {row[1]} of its input, {row[-2]}" for row in malformed]
-            decided = analysis.own_kinds()
+            decided = analysis.kinds()
             kinds = {name: kind for name, kind in decided.items() if name in relations}
             others = self._rules.book.own_kinds.keys() - decided.keys()
             undecided = {name.partition("@")[0] for name in others}

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from ...errors import InputError, UsageError
 from ...reading.discovery import Found
-from ...reading.file_kinds import HEAD_BYTES, KEYS_OF_EVENTS, PARQUET_MAGIC, SQLITE_MAGIC, Named
+from ...reading.file_kinds import KEYS_OF_EVENTS, PARQUET_MAGIC, SQLITE_MAGIC, Named
 from ...reading.inputs import Target
 from ...validation.schema import read_schema
 from ..interface import Given, Glimpse, Pack, bundled
@@ -72,6 +72,8 @@ def _stranger(found: Found) -> InputError | None:
     is_searched_for = not found.insist and Named.DOCUMENTS.fits(found.path)
     if found.source or is_searched_for or Named.OURS.fits(os.path.basename(found.path)):
         return None
+    from ...reading.streams import HEAD_BYTES
+
     with suppress(OSError, ValueError):
         if os.path.isfile(found.path):
             with open(found.path, "rb") as file:

@@ -19,7 +19,7 @@ def test_every_rule_has_a_reason_a_text_and_an_example(cli):
     assert len(rules) == len(load_rulebook().kinds)
     for rule in rules:
         assert rule["reason"].endswith(".")
-        assert re.match("check|audit|compat", rule["example"])
+        assert re.match("check|audit|compat|- name:", rule["example"])
         assert all(rule["rule"].replace("-", "_") in each["text"] for each in rule["clauses"])
 
 

@@ -13,8 +13,8 @@ from ....analysis.facts import Facts, discard, pack
 from ....datalog.packed import PackedRows
 from ....errors import InputError
 from ....reading.discovery import Found
-from ....reading.documents import STANDARD_INPUT
 from ....reading.inputs import Item, Target, read_target
+from ....reading.source import STANDARD_INPUT
 from .documents import Settings, entry_of, lower_document
 
 # Few enough that their rows are still in the processor's cache when they are packed.
