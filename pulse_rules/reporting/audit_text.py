@@ -9,7 +9,7 @@ from ..results.audit import AuditedLoop, AuditReport, TraceCounts
 from ..results.findings import Finding, full_name
 from .finding_text import SEVERITY_COLOURS, finding_lines
 from .phrases import cut_notes, status_lines, suppression_lines, totals_by_severity
-from .terminal import Palette, counted, verdict_word, visible, width
+from .terminal import Palette, counted, padded, verdict_word, visible, width
 
 _MOST_DEVIATIONS = 20
 
@@ -66,7 +66,7 @@ def _deviation_lines(report: AuditReport, paint: Palette) -> Iterator[str]:
     rows = [(d.rule, _name(d.subject, None), visible(d.pattern)) for d in shown]
     widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
     for deviation, row in zip(shown, rows, strict=True):
-        rule, loop, pattern = (c + " " * (w - width(c)) for c, w in zip(row, widths, strict=True))
+        rule, loop, pattern = map(padded, row, widths)
         rule, place = (
             paint(rule, SEVERITY_COLOURS[deviation.severity]),
             visible(str(deviation.first)),

@@ -14,7 +14,7 @@ from .phrases import (
     summary_of,
     suppression_lines,
 )
-from .terminal import Palette, verdict_word, visible
+from .terminal import Palette, padded, verdict_word, visible, width
 
 # Past this many subjects, their tables would bury the findings.
 _MOST_SUBJECTS_SHOWN = 10
@@ -50,10 +50,10 @@ def _subject_lines(
 
 
 def _test_lines(subject: Subject, titles: Mapping[str, str], paint: Palette) -> Iterator[str]:
-    column = max(map(len, titles.values()), default=0) + 1
+    column = max(map(width, titles.values()), default=0) + 1
     for test, status in subject.tests.items():
         shown, reason = paint(status, STATUS_COLOURS[status]), subject.reasons.get(test, "")
-        title = titles.get(test, "").ljust(column)
+        title = padded(titles.get(test, ""), column)
         yield f"  {test} {title}{shown}{' ' * (9 - len(status))}{visible(reason)}".rstrip()
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from ..commands.derive import DerivedLoop
 from .json_report import REPORT_VERSION, dumps
 from .phrases import session_type_text
-from .terminal import visible
+from .terminal import padded, visible, width
 
 
 def _marks(loop: DerivedLoop, phase: str) -> list[str]:
@@ -31,11 +31,14 @@ def _text(loop: DerivedLoop) -> Iterator[str]:
     for links, note in ((graph.edges, ""), (graph.restarts, " (restart)")):
         for source, target in links:
             targets[source].append(target + note)
-    names = {p: f"{p} [{', '.join([kind, *_marks(loop, p)])}]" for p, kind in graph.phases.items()}
-    column = max(map(len, names.values()), default=0)
+    names = {
+        phase: visible(f"{phase} [{', '.join([kind, *_marks(loop, phase)])}]")
+        for phase, kind in graph.phases.items()
+    }
+    column = max(map(width, names.values()), default=0)
     for phase, name in names.items():
         onward = f"  → {', '.join(targets[phase])}" if targets[phase] else ""
-        yield visible(name.ljust(column) + onward).rstrip()
+        yield (padded(name, column) + visible(onward)).rstrip()
 
 
 def _json(loop: DerivedLoop) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """Keeps users' text inert and aligned on a terminal."""
 
-import unicodedata
 from typing import NamedTuple
 
 import click
@@ -19,10 +18,16 @@ def visible_source(text: str) -> str:
 
 def width(text: str) -> int:
     """How many cells printable text takes."""
-    return sum(
-        0 if unicodedata.combining(each) else 1 + (unicodedata.east_asian_width(each) in "WF")
-        for each in text
-    )
+    if text.isascii():
+        return len(text)
+    import wcwidth  # Its tables are slow to load, and most output is ASCII.
+
+    return wcwidth.width(text)
+
+
+def padded(text: str, cells: int) -> str:
+    """`str.ljust`, but by cells."""
+    return text + " " * (cells - width(text))
 
 
 class Palette(NamedTuple):
