@@ -1,4 +1,4 @@
-"""Reads YAML 1.2. Values are built here from parser events, by the core schema."""
+"""Reads YAML 1.2. Values are built here from libyaml's events, by the core schema."""
 
 import math
 import re
@@ -13,7 +13,6 @@ from . import limits
 from .json_reader import whole_number
 from .parsed import Parsed
 from .source import Document, Key, Node, Source, Span
-from .yaml_events import events, kind
 
 _CORE_SCHEMA = re.compile(
     r"(?P<null>null|Null|NULL|~|)|(?P<bool>true|True|TRUE|false|False|FALSE)"
@@ -31,7 +30,22 @@ _KEPT_AS_TEXT = "pulse_protocol_version"
 
 # libyaml follows YAML 1.1 in taking these for line breaks, so it is shown noncharacters instead.
 _HIDE = str.maketrans("\x85\u2028\u2029", "\ufdd0\ufdd1\ufdd2")
-_REVEAL = {hidden: real for real, hidden in _HIDE.items()}
+# It also refuses the surrogates with which JSON escapes an emoji, so their backslash is hidden.
+# A stand-in is one character for one, which keeps every column true.
+_BACKSLASH = "\ufdd3"
+_SURROGATE_ESCAPE = re.compile(r"\\(?<!\\\\)((?:\\\\)*+)(?=u[dD][89a-fA-F][0-9a-fA-F]{2})")
+_HIDDEN_SURROGATE = re.compile(_BACKSLASH + "u([dD][0-9a-fA-F]{3})")
+_REVEAL = {hidden: real for real, hidden in _HIDE.items()} | {ord(_BACKSLASH): ord("\\")}
+
+# By libyaml's words for a fault. YAML 1.2 allows some of these forms, so say what to write instead.
+_ADVICE = {
+    "while scanning an anchor": "name an anchor with A-Z, a-z, 0-9, `-` and `_`, or quote the text",
+    "while scanning an alias": "name an alias with A-Z, a-z, 0-9, `-` and `_`, or quote the text",
+    "found unexpected ':'": "put a space after the `:`, or quote the text",
+    "where an indentation space is expected": (
+        "indent with spaces; if the text starts with a tab, give its indentation, as in `|2`"
+    ),
+}
 
 
 class _Built(NamedTuple):
@@ -71,9 +85,9 @@ class _YamlDocument(Document):
 class _Builder:
     def __init__(self, source: Source) -> None:
         self._source = source
-        shown = source.text.translate(_HIDE)
-        self._reveal = _REVEAL if shown != source.text else {}
-        self._events = events(shown)
+        shown = _SURROGATE_ESCAPE.sub(rf"\1{_BACKSLASH}", source.text.translate(_HIDE))
+        self._has_stand_ins = shown != source.text
+        self._events: Iterator[Any] = yaml.parse(shown, yaml.CBaseLoader)
         self._anchors: dict[str, _Built] = {}
         self._nodes = 0
         self._flaw: InputError | None = None
@@ -81,32 +95,45 @@ class _Builder:
     def documents(self) -> Iterator[tuple[_Built, InputError | None]]:
         try:
             for event in self._events:
-                if kind(event) == "DocumentStart":
+                if isinstance(event, yaml.DocumentStartEvent):
                     self._anchors, self._nodes, self._flaw = {}, 0, None
                     first = next(self._events)
-                    if not (kind(first) == "Scalar" and _is_blank(first)):
+                    if not _is_blank(first):
                         built = self._build(first, depth=0)
                         next(self._events)  # Only the end of the document shows that it is whole.
                         yield built, self._flaw
         except yaml.MarkedYAMLError as error:
-            context = f" {error.context}" if error.context else ""
-            message = f"this is not YAML: {error.problem}{context}"
-            offset = self._offset(error.problem_mark)
-            advice = "indent with spaces" if self._source.text.startswith("\t", offset) else ""
-            raise self._source.syntax_error(message, offset, advice) from None
+            raise self._refusal(error) from None
         except yaml.reader.ReaderError as error:
             offset = max(self._source.text.find(chr(error.character)), 0)
             message = f"YAML does not allow the character U+{error.character:04X}"
             raise self._source.error("syntax-error", message, offset) from None
+        except UnicodeDecodeError as error:
+            # libyaml undoes a tag's %-escapes, and PyYAML then fails on them without a position.
+            escapes = "%" + error.object[error.start : error.start + 2].hex("%")
+            found = re.search(escapes, self._source.text, re.IGNORECASE)
+            message = "this is not YAML: the escapes in a tag are not UTF-8"
+            raise self._source.syntax_error(message, found.start() if found else 0) from None
+
+    def _refusal(self, error: yaml.MarkedYAMLError) -> InputError:
+        fault = f"{error.problem} {error.context or ''}".rstrip()
+        offset = self._offset(error.problem_mark)
+        if "exceeded maximum nesting depth" in fault:
+            # libyaml looks ahead along a line, and so can reach its own limit before ours.
+            return limits.DEPTH.exceeded(self._source.locate((offset, offset + 1)))
+        at_tab = "indent with spaces" if self._source.text.startswith("\t", offset) else ""
+        advice = next((_ADVICE[words] for words in _ADVICE if words in fault), at_tab)
+        return self._source.syntax_error(f"this is not YAML: {fault}", offset, advice)
 
     def _build(self, event: Any, depth: int, *, as_text: bool = False) -> _Built:
-        if kind(event) == "Alias":
+        if isinstance(event, yaml.AliasEvent):
             return self._alias(event, depth)
-        self._count(1, depth + (kind(event) != "Scalar"), event)
+        is_scalar = isinstance(event, yaml.ScalarEvent)
+        self._count(1, depth + (not is_scalar), event)
         if event.tag not in _CORE_TAGS:
             self._note(f"the tag `{event.tag}` has no meaning in a manifest", event)
         self._anchors.pop(event.anchor, None)
-        if kind(event) == "Scalar":
+        if is_scalar:
             built = _Built(self._scalar(event, as_text), Node(self._span(event)))
         else:
             built = self._collection(event, depth + 1)
@@ -123,9 +150,9 @@ class _Builder:
 
     def _collection(self, start: Any, depth: int) -> _Built:
         nodes_before = self._nodes - 1
-        is_mapping = kind(start) == "MappingStart"
+        is_mapping = isinstance(start, yaml.MappingStartEvent)
         members: dict[Key, tuple[Span | None, _Built]] = {}
-        while not kind(event := next(self._events)).endswith("End"):
+        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
             if is_mapping:
                 self._add_pair(members, event, depth)
             else:
@@ -168,9 +195,7 @@ class _Builder:
                 places.setdefault(key, place.members[key])
 
     def _scalar(self, event: Any, as_text: bool) -> Any:
-        text: str = event.value.translate(self._reveal)
-        if not text.isascii():
-            text = self._with_pairs_joined(text, event)
+        text: str = self._revealed(event) if self._has_stand_ins else event.value
         untyped = event.tag in ("!", _TAG_PREFIX + "str") or (event.style and event.tag is None)
         match = None if as_text or untyped else _CORE_SCHEMA.fullmatch(text)
         if match is None:
@@ -186,10 +211,13 @@ class _Builder:
             self._note(f"{text[:80]} is not a number that JSON can hold", event)
         return number
 
-    def _with_pairs_joined(self, text: str, event: Any) -> str:
-        """JSON, which is also YAML, escapes a character past U+FFFF as two surrogates."""
+    def _revealed(self, event: Any) -> str:
+        """A scalar's text, with its stand-ins put back and its surrogate pairs joined."""
+        text: str = event.value
+        if event.style == '"':
+            text = _HIDDEN_SURROGATE.sub(lambda escape: chr(int(escape[1], 16)), text)
         try:
-            return text.encode("utf-16", "surrogatepass").decode("utf-16")
+            return text.translate(_REVEAL).encode("utf-16", "surrogatepass").decode("utf-16")
         except UnicodeDecodeError:
             self._note("this text is not valid Unicode", event)
             return ""
@@ -214,4 +242,4 @@ class _Builder:
 
 
 def _is_blank(event: Any) -> bool:
-    return not event.value and not event.style
+    return isinstance(event, yaml.ScalarEvent) and not event.value and not event.style

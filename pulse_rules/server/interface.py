@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import yaml
-
+from ..reading.documents import read_single
 from ..validation.schema import Schema
 from .replies import refuse_faults
 
-INTERFACE: dict[str, Any] = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_bytes())
+INTERFACE: dict[str, Any] = read_single(str(Path(__file__).with_suffix(".yaml"))).value
 
 
 class Tool:

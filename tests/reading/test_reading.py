@@ -42,6 +42,7 @@ def test_how_a_file_is_saved_changes_nothing(folder, name, text, encoding, newli
         ("escaped.json", json.dumps(BROKEN).replace("mem://", "mem\\u003a//")),
         ("comments.jsonc", '// "x": [\n/* é\n*/' + AS_JSON.replace("\n  }", ", // é\n  }")),
         ("json-as.yaml", AS_JSON),
+        ("escaped-json-as.yaml", json.dumps(BROKEN)),
         ("no-suffix", AS_JSON),
         ("no-suffix-either", "%YAML 1.2\n---\n# é\n" + AS_YAML + "...\n"),
         ("UPPER.YML", AS_YAML + "---\n# nothing more\n"),
@@ -64,7 +65,7 @@ def test_every_fact_of_the_reference_loops_has_a_line():
 
 
 def test_a_syntax_error_loses_no_earlier_document(folder):
-    report = pulse_rules.check(folder("m.yaml", f"{AS_YAML}...\nloop_id: a.b\nx: ]"))
+    report = pulse_rules.check(folder("m.yaml", f"{AS_YAML}---\nloop_id: a.b\nx: ]"))
     assert [finding.rule for finding in report.findings] == ["linear-token-lost", "syntax-error"]
     assert report.findings[1].location.line == AS_YAML.count("\n") + 3
 
@@ -89,9 +90,14 @@ def test_each_yaml_document_is_a_subject(folder):
         ("{from: phase:a, 1: x}", {"from": "phase:a", "1": "x"}),
         ("a: &x {p: 1, q: 2}\nb: {<<: *x, q: 3}", {"a": {"p": 1, "q": 2}, "b": {"p": 1, "q": 3}}),
         ("a: {<<: [{p: 1}, {p: 2, q: 3}]}", {"a": {"p": 1, "q": 3}}),
-        ("a: &my.name 1\nb: *my.name", {"a": 1, "b": 1}),
+        ("a: &my-name_2 1\nb: *my-name_2", {"a": 1, "b": 1}),
         ('a: "\\ud83d\\ude00"\nb: !!str 1', {"a": "😀", "b": "1"}),
-        ("a: |\n  \tx\n", {"a": "\tx\n"}),
+        (r'a: ["\\ud83d", "\\\uD83D\uDE00"]', {"a": [r"\ud83d", "\\😀"]}),
+        (r"a: [\ud83d, '\\\ud83d\ude00'] # \ud83d", {"a": [r"\ud83d", r"\\\ud83d\ude00"]}),
+        ("a: |2\n  \tx\n", {"a": "\tx\n"}),
+        ("a:\t1\t# c\nb: x\t", {"a": 1, "b": "x"}),
+        ("a: [\n1,\n2\n]\nb: 'x\ny'", {"a": [1, 2], "b": "x y"}),
+        ("a: {b: , c: [http://x/?y], d: }", {"a": {"b": None, "c": ["http://x/?y"], "d": None}}),
         ("a: x\u2028y\x85z", {"a": "x\u2028y\x85z"}),
     ],
 )
@@ -121,9 +127,11 @@ REFUSED = {
     "half.yaml": ('a: 1\nb: "\\ud800"', "syntax-error", 2, "not valid Unicode"),
     "beyond.yaml": ('a: 1\nb: "\\UFFFFFFFF"', "syntax-error", 2, "not YAML"),
     "future.yaml": ("%YAML 1.9\n---\na: 1", "syntax-error", 1, "not YAML"),
-    "late.yaml": ("a: &my.name 1\nb: 2\nc: ]", "syntax-error", 3, "not YAML"),
+    "unmarked.yaml": ("---\n...\nb: 2", "syntax-error", 3, "<document start>"),
+    "late.yaml": ("a: &name 1\nb: 2\nc: ]", "syntax-error", 3, "not YAML"),
     "control.yaml": ("a: 1\nb: \x01", "syntax-error", 2, "U+0001"),
     "tag.yaml": ("a: 1\nb: !include c.yaml", "syntax-error", 2, "`!include`"),
+    "tag-bytes.yaml": ("a: 1\nb: !%C0%80 c", "syntax-error", 2, "not UTF-8"),
     "key.yaml": ("a: 1\n[b]: 2", "syntax-error", 2, "plain text"),
     "merge.yaml": ("a:\n  <<: 1", "syntax-error", 2, "merges a mapping"),
     "infinite.yaml": ("a: 1\nb: .inf", "syntax-error", 2, "not a number"),
@@ -132,6 +140,8 @@ REFUSED = {
     "deep.json": ("[\n" * 65 + "]" * 65, "limit-exceeded", 65, "64 levels"),
     "deeper.json": ("[" * 200_000, "limit-exceeded", 1, "64 levels"),
     "deep.yaml": ("[\n" * 65 + "]" * 65, "limit-exceeded", 65, "64 levels"),
+    "deeper.yaml": ("[" * 200_000, "limit-exceeded", 1, "64 levels"),
+    "deeper-block.yaml": ("- " * 200_000, "limit-exceeded", 1, "64 levels"),
     "big.json": (" " * 2**24 + "{}", "limit-exceeded", None, "16 MiB"),
     "phases.json": ({"phases": [0] * 2001}, "limit-exceeded", 2, "2,000 phases"),
     "steps.json": (
@@ -173,6 +183,21 @@ def test_an_unreadable_file_is_one_finding_and_the_rest_is_checked(folder, name)
 )
 def test_the_traces_of_pasting_are_named(folder, name, text, advice):
     assert advice in only_finding(folder(name, text)).help
+
+
+@pytest.mark.parametrize(
+    ("text", "place", "advice"),
+    [
+        ("a: &my.name 1", (1, 7), "name an anchor with"),
+        ("a: *.json", (1, 5), "or quote the text"),
+        ("a: {b:, c: 1}", (1, 6), "a space after the `:`"),
+        ("a: |\n  \tx\n", (2, 3), "`|2`"),
+    ],
+)
+def test_yaml_that_libyaml_refuses_is_told_what_to_write(folder, text, place, advice):
+    finding = only_finding(folder("m.yaml", text))
+    assert (finding.location.line, finding.location.column) == place
+    assert advice in finding.help
 
 
 def test_input_at_the_limits_is_read(folder):
