@@ -27,38 +27,38 @@ IDLE = {
         "requirements that contradict along the path": "routes_on",
         "latencies": "delay",
         "sent under overlapping conditions": "maybe_sent_twice",
-        "a fork within a fork": "tangled",
+        "a fork within a fork": "ambiguous_branches",
         "missing substrates": "requires",
         "lossy delivery": "written_delivery",
     },
     "rules.trace": {
         "handed over with no times, by id": (
-            "begins_again can_show debates emitted_twice first_attempt first_mention in_question "
-            "inbox known_emitter moves_on odd_transition onward opens partly_checked untimed "
-            "used_twice"
+            "begins_again can_show emitted_twice first_attempt first_mention handles_deliberation "
+            "has_checked_part inbox irregular_transition known_emitter moves_on needs_outcome "
+            "onward opens untimed used_twice"
         ),
         "an unknown phase closes no fork": (
-            "doubtful loose_end moves_on objects serial_successor split"
+            "moves_on needs_successor rejects_closing serial_successor split suspect_transition"
         ),
         "a manifest with no graph": "evidence",
-        "the inner loop was stable": "disputed known_sender phaseless sender",
+        "the inner loop was stable": "conflicting_payloads known_sender phaseless sender",
         "a rollback is a failure": "begins_again retry",
         "a failed event consumes nothing, by id": "may_end outcome seen",
         "declared effects": "hidden_call performs",
         "an untimed log is complete": "may_end",
-        "from a loop that never sent it, by id": "loose_use sent_to",
+        "from a loop that never sent it, by id": "queued_use sent_to",
         "nor is its second use": "known_sender sender",
-        "one output for each signature": "first_yield unstable",
-        "an event resent unchanged": "rival_event shared_event_id",
-        "one workspace for each trace": "enters straddles",
-        "an unknown phase is reported once": "odd_transition",
+        "one output for each signature": "first_output unstable",
+        "an event resent unchanged": "identified_event shared_event_id",
+        "one workspace for each trace": "first_in_workspace spans_workspaces",
+        "an unknown phase is reported once": "irregular_transition",
         "half a clock orders nothing": "may_go_on",
         "a fork within a fork": "within",
-        "lost in a complete log, by id": "loose_emission",
+        "lost in a complete log, by id": "queued_emission",
         "asked of an inner loop, which answers, by id": "waits_for",
         "calls alone are evidence": "declared_call",
         "no quorum": "open",
-        "a CloudEvent that was published twice": "outranked witnessed",
+        "a CloudEvent that was published twice": "redundant_cloudevent witnessed",
         "a manifest with no graph judges no step": "evidence",
         "a phase recovers by its own policy": "recovers",
         "a branch goes on after its sibling has failed": "completed",
@@ -67,40 +67,41 @@ IDLE = {
     },
     "rules.compat": {
         "the default delivery is spelt out": (
-            "bumped_enough fired handles_linear loosened provable rekinded revised touched upset"
+            "breaking_change bumped_enough fired handles_linear kind_differs loosened provable "
+            "revised touched"
         ),
         "a phase that never ended is removed": "ends_after stuck_cycle",
         "refinements are tightened": "idempotent loosened",
-        "a condition is split in two": "moved rivals",
-        "a linear token is taken by another phase": "gave_up linear_change",
+        "a condition is split in two": "moved rival_connections",
+        "a linear token is taken by another phase": "linear_change stopped_accepting",
         "a list in another order is a patch": "lists_token",
         "an input requires a substrate": "lists_token",
         "a latency is added, and a branch_predicate has no order": "unknown_branch_field",
-        "phases are added at both ends": "rekinded",
-        "a run of added phases alone": "departs",
+        "phases are added at both ends": "kind_differs",
+        "a run of added phases alone": "diverges",
         "a linear token is added": "registered_use",
         "the dialect's names match vendor ids, and its silence constrains nothing": "moved",
-        "a signal of the dialect is removed": "retriggered",
+        "a signal of the dialect is removed": "trigger_changed",
         "a receiver, when a condition is narrowed": "moved",
         "even one that never had anything to send": "starved",
     },
     "rules.choreography": {
         "a second round is a second iteration": (
-            "after_wait both_happen carried_by chooser circular delay delivers does goes_on "
-            "handles has_run leads_to lists_token may_be_another may_start move named next_after "
-            "open_question outside_source own_guard past_guard phase_wait progresses relay "
-            "requires revisitable run_through selective serial_successor shares_taker stake stuck "
+            "after_wait ambiguous_step both_happen carried_by chooser circular delay delivers does "
+            "expects_token goes_on handles has_run leads_to lists_inputs lists_token may_start "
+            "move named next_after open_question outside_source own_guard past_guard phase_wait "
+            "progresses relay requires revisitable run_through serial_successor shares_taker stuck "
             "suspect_wait takes_opaque unordered_arrivals used was_linear"
         ),
-        "an unknown after": "absent hears obligation valuations",
-        "a cycle in no valuation": "earlier_read knot suspect_wait",
+        "an unknown after": "absent obligation received_before valuations",
+        "a cycle in no valuation": "cyclic_wait earlier_read suspect_wait",
         "a guard that is not understood": "guard_allows races",
-        "a sender names the phase": "rekinded taker",
+        "a sender names the phase": "kind_differs taker",
         "an uninformed sender": "races",
         "a choreography with an unknown guard leaves its loops open": "step_depth",
         "a participant may send to itself, and to outsiders": "uses",
-        "a reply need not wait for a step that never goes with it": "calls_for",
-        "an entry can receive": "takings",
+        "a reply need not wait for a step that never goes with it": "emit_due_at",
+        "an entry can receive": "take_count",
     },
     "packs": {
         "dialogica: a turn before its loop starts": "early_usurpation surplus",
