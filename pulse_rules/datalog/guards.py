@@ -13,7 +13,7 @@ from .syntax import Rule, with_relations_renamed
 
 TWIN = "@unguarded"
 
-_PIECE = re.compile(r'"(?:[^"\\]|\\.)*"|%[^\n]*|.', re.DOTALL)
+_PIECE = re.compile(r'"(?:[^"\\]|\\.)*"|%[^\n]*|:-|.', re.DOTALL)
 
 
 def unguarded(rule: Rule) -> Rule:
@@ -37,8 +37,12 @@ def guarded_relations(program: Program, outputs: Container[str]) -> set[str]:
 
 
 def with_twins(program: Program, wanted: Iterable[str], guarded: set[str]) -> Program:
-    needed = guarded & program.cone(wanted)
-    spellings = {name: name + TWIN for name in guarded}
+    """Adds a twin for each wanted relation that is among the `guarded`.
+
+    A twin reads even an output through its twin, since a later question may ask for its proof.
+    """
+    needed = guarded_relations(program, ()) & program.cone(guarded.intersection(wanted))
+    spellings = {name: name + TWIN for name in needed}
     strata = [
         Stratum(
             tuple(name + TWIN for name in each.relations),
@@ -52,15 +56,24 @@ def with_twins(program: Program, wanted: Iterable[str], guarded: set[str]) -> Pr
 
 
 def without_marked(rule: Rule) -> str:
-    """A rule's text, less its guards."""
-    if rule.unguarded is None:
+    """A rule's text, less its guards. A twin's rule has none, but its text still marks them."""
+    pieces = _PIECE.findall(rule.text)
+    if "@" not in pieces:
         return rule.text
-    kept, depth, is_guard = [], 0, False
-    for piece in _PIECE.findall(rule.text):
+    # A comment may be about a guard, so those go too.
+    code = [piece for piece in pieces if not piece.startswith("%")]
+    neck = code.index(":-")
+    head = "".join(code[:neck]).strip()
+    kept = [each for each in _literals(code[neck + 1 : -1]) if not each.startswith("@")]
+    return f"{head} :- {', '.join(kept)}." if kept else f"{head}."
+
+
+def _literals(body: Iterable[str]) -> list[str]:
+    literals, depth = [""], 0
+    for piece in body:
         depth += (piece in ("(", "{")) - (piece in (")", "}"))
-        is_guard = is_guard or piece == "@"
-        if not is_guard:
-            kept.append(piece)
-        is_guard = is_guard and not (piece == "," and depth == 0)
-    text = "".join(kept).rstrip()
-    return text if text.endswith(".") else text.removesuffix(",").removesuffix(":-").rstrip() + "."
+        if piece == "," and depth == 0:
+            literals.append("")
+        else:
+            literals[-1] += piece
+    return [each.strip() for each in literals]
