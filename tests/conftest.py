@@ -23,6 +23,16 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the tests that are marked slow")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("slow"):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("slow")])
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
@@ -30,7 +40,7 @@ def private_cache(tmp_path_factory):
         yield
 
 
-@pytest.fixture(params=["duckdb", "pydatalog"])
+@pytest.fixture(params=["duckdb", pytest.param("pydatalog", marks=pytest.mark.slow)])
 def engine(request):
     return request.param
 

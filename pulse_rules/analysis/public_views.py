@@ -43,7 +43,8 @@ class PublicView(NamedTuple):
     def relation(self) -> str:
         """Its name in a program that has its bridge."""
         is_same = self.columns == self.source.columns and not is_presentation(self.source.name)
-        return self.source.name if is_same else self.name + _BRIDGE
+        twin = TWIN * self.source.name.endswith(TWIN)
+        return self.source.name if is_same else self.name + twin + _BRIDGE
 
 
 def vocabulary(program: Program) -> dict[str, PublicView]:
@@ -79,12 +80,12 @@ def _own_names(program: Program) -> list[str]:
 
 
 def is_users(relation: str) -> bool:
-    return relation.endswith(OWN)
+    return relation.removesuffix(TWIN).endswith(OWN)
 
 
 def is_presentation(relation: str) -> bool:
     """Whether its facts only respell those of its rules' first atoms."""
-    return relation.endswith(_BRIDGE) or (relation.startswith(VIEW) and not is_users(relation))
+    return _BRIDGE in relation or (relation.startswith(VIEW) and not is_users(relation))
 
 
 def with_bridges(

@@ -7,6 +7,10 @@ import pytest
 import pulse_rules
 from pulse_rules.analysis.rulebook import possible_without
 from pulse_rules.commands import pipeline
+from pulse_rules.commands.query.explanations import explain
+from pulse_rules.commands.query.goals import answers
+from pulse_rules.commands.query.session import open_session
+from pulse_rules.commands.request import Request
 from pulse_rules.datalog.guards import without_guards
 from pulse_rules.datalog.parser import parse
 from pulse_rules.packs.registry import load_rulebook
@@ -125,3 +129,19 @@ def test_why_and_why_not_show_no_guard(goal, manifest, holds):
     assert explanation.holds == holds
     assert_guards_are_hidden(explanation.steps)
     assert "cyclic" not in repr(explanation)
+
+
+def test_an_earlier_query_leaves_no_guard_for_a_later_explanation():
+    with open_session(Request([HEALTHY])) as (session, _):
+        assert answers(session, 'stuck_cycle("acme.main", Cycle)').rows == []
+        assert "cyclic" not in repr(explain(session, 'stuck_cycle("acme.main", _)'))
+
+
+def test_a_users_rule_over_a_guarded_finding_is_explained_in_its_own_words(folder):
+    rules = folder("own.dl", "caught(L, V) :- stuck_cycle(L, V, _).")
+    explanation = pulse_rules.why('caught("acme.main", _)', HEALTHY, rules=rules)
+    assert [step.fact.partition("(")[0] for step in explanation.steps][:2] == [
+        "caught",
+        "stuck_cycle",
+    ]
+    assert "V0" not in repr(explanation)

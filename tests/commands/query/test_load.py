@@ -298,7 +298,7 @@ def test_an_os_pulse_database_is_stored_with_its_manifests(folder):
 
 def test_a_file_of_format_1_opens_whole(folder, sql):
     """The fixture was made by the first release of `load`. Never make it again."""
-    folder(DB, gzip.decompress((ROOT / "tests/querying/format-1.duckdb.gz").read_bytes()))
+    folder(DB, gzip.decompress((ROOT / "tests/commands/query/format-1.duckdb.gz").read_bytes()))
     counts = "select count(*) from loop union all select count(*) from event"
     assert sql(counts, "--db", DB) == [(6,), (24,)]
     assert {"linear-token-lost", "act-without-policy"} <= pulse_rules.check(db=DB).counts.keys()
