@@ -154,6 +154,6 @@ if __name__ == "__main__":
     if "--again" in sys.argv:
         LEDGER.unlink(missing_ok=True)
     arguments = [each for each in sys.argv[1:] if each != "--again"]
-    command = [sys.executable, "-m", "pytest", "-p", __spec__.name, "-k", ONE_ENGINE]
+    command = [sys.executable, "-m", "pytest", "-p", __spec__.name, "--slow", "-k", ONE_ENGINE]
     subprocess.run([*command, "--tb=no", *(arguments or [f"-n{os.cpu_count()}", *TESTS])])
     sys.exit(not summarise())
