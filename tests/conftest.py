@@ -1,5 +1,6 @@
 import json
 import os
+from collections import Counter
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -24,13 +25,21 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--slow", action="store_true", help="also run the tests that are marked slow")
+    parser.addoption("--slow", action="store_true", help="run every test, however slow")
 
 
 def pytest_collection_modifyitems(config, items):
-    if not config.getoption("slow"):
-        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("slow")])
-        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+    if config.getoption("slow"):
+        return
+    seen, quick, slow = Counter(), [], []
+    for item in items:
+        is_slow = item.get_closest_marker("slow") is not None
+        if not is_slow and (sampled := item.get_closest_marker("sampled")):
+            is_slow = seen[item.function] % sampled.kwargs["one_in"] != 0
+            seen[item.function] += 1
+        (slow if is_slow else quick).append(item)
+    config.hook.pytest_deselected(items=slow)
+    items[:] = quick
 
 
 @pytest.fixture(scope="session", autouse=True)

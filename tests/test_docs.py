@@ -26,6 +26,7 @@ def blocks(language):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", [page for page, text in PAGES.items() if "```console" in text], ids=lambda p: p.name
 )

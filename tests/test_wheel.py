@@ -3,9 +3,12 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 from .builders import ROOT
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_wheel_carries_all_that_a_check_needs(tmp_path):

@@ -18,7 +18,10 @@ from pulse_rules.packs.pulse.lowering.forking import forked
 
 from ..builders import ROOT, hear_ctrl_c, loop
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and fork")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and fork"),
+]
 may_fork = pytest.mark.filterwarnings("ignore:.*fork")
 
 MANIFESTS, BROKEN = str(ROOT / "manifests"), str(ROOT / "examples/triage.pulse.json")

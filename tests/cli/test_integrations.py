@@ -68,6 +68,7 @@ def test_the_hooks_command_passes_over_other_files(folder, cli):
     assert cli(*shlex.split(HOOK["entry"])[1:])[0] == 0
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not os.environ.get("CI"), reason="it installs from the package index; set CI")
 def test_pre_commit_installs_and_runs_the_hook(folder, commit, tmp_path_factory):
     commit({"package.json": {"name": "x"}, "loops/a.pulse.json": leaky()})

@@ -11,6 +11,8 @@ import pytest
 from ..analysis.samples import leaky
 from ..builders import hear_ctrl_c, loop, phase
 
+pytestmark = pytest.mark.slow
+
 PATIENCE = 60
 
 

@@ -13,6 +13,8 @@ from pulse_rules.packs.registry import pack_names
 from ..builders import ROOT
 from .support import program
 
+pytestmark = pytest.mark.slow
+
 RULES = '@visit(X) p(X, 1, 1.0, true, "é") :- q(X), N = count : { q(_) }, !q(N + 1). q(1).'
 
 

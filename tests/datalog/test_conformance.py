@@ -16,6 +16,8 @@ from pulse_rules.datalog.errors import DatalogError
 
 from .support import model
 
+pytestmark = pytest.mark.sampled(one_in=6)
+
 ERROR_KINDS = {
     "arity_mismatch": "arity",
     "cyclic_negation": "unstratifiable",

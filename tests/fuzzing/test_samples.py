@@ -7,6 +7,8 @@ import pytest
 from .documents import DAMAGERS
 from .parsers import PARSERS
 
+pytestmark = pytest.mark.slow
+
 
 def garbled(rng, parser):
     data = bytearray(rng.choice(parser.seeds))

@@ -38,6 +38,7 @@ LINES = {
 }
 
 
+@pytest.mark.sampled(one_in=6)
 @pytest.mark.parametrize("name", CASES)
 def test_case(name, engine):
     CASES[name].verify(engine)

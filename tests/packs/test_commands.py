@@ -109,7 +109,8 @@ def test_a_user_s_rule_runs_and_can_be_tested(cli, folder, pack):
     rules = folder("own.dl", f'@warning(message: "in {{File}}") {text}')
     report = pulse_rules.check(*INPUTS[pack], pack=pack, rules=rules, explain=True)
     assert sorted(places(report)) == [FAULTS[pack], ("custom", "odd", line)]
-    case = {"name": "fires", "inputs": list(map(str, INPUTS[pack])), "findings": ["odd"]}
+    inputs = [folder(path.name, path.read_bytes()) for path in INPUTS[pack]]
+    case = {"name": "fires", "inputs": inputs, "findings": ["odd"]}
     folder("own.test.json", {"cases": [case]})
     assert cli("test", "own.dl", "--pack", pack, "--strict")[0] == 0
 

@@ -12,6 +12,8 @@ from . import dialogica_cases as dlg
 from . import mnemoverse_cases as mne
 from .case import as_lines
 
+pytestmark = pytest.mark.slow
+
 KEYS, ROLES = "abcde", ["participant", "assistant", "moderator", "facilitator", "witness"]
 
 

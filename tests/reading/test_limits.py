@@ -10,7 +10,10 @@ from benchmarks.oversized import EDGES, EXTREMES, cap_memory
 
 from ..builders import ROOT
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap"),
+]
 
 COMMAND = [sys.executable, "-m", "pulse_rules"]
 ENDLESS_ZSTD = next(each for each in EXTREMES if each.file == "log.zst")

@@ -10,6 +10,8 @@ import pulse_rules
 
 from ..builders import ROOT, git, loop
 
+pytestmark = pytest.mark.sampled(one_in=5)
+
 SECRET = "hunter2"
 NOTE = "acme.v1.Note"
 RULE = (ROOT / "examples/house/policy.dl").read_text()

@@ -18,6 +18,8 @@ from ..analysis.samples import leaky
 from ..builders import LINEAR, ROOT, loop, phase, send
 from .samples import FAILING, HOSTILE, TRIAGE
 
+pytestmark = pytest.mark.sampled(one_in=6)
+
 SCHEMA = json.loads((ROOT / "schemas/pulse-rules-report.v1.json").read_text())
 EVERY_FORMAT = pytest.mark.parametrize("form", FORMATS)
 

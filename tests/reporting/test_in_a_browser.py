@@ -14,7 +14,7 @@ from .samples import AUDIT, COMPAT, FAILING, MANIFESTS, TRIAGE
 from .test_every_format import hostile_runs
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH")]
 
 LIT_PHASES = ".box.lit > title"
 COLOURS = "e => [getComputedStyle(e).color, getComputedStyle(document.body).backgroundColor]"

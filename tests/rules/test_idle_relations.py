@@ -13,6 +13,8 @@ import pulse_rules
 from .choreography.builders import talk
 from .choreography.form_cases import ASK
 
+pytestmark = pytest.mark.sampled(one_in=8)
+
 # By folder and case, the relations that must stay empty.
 IDLE = {
     "rules.loop": {

@@ -7,6 +7,8 @@ import pulse_rules
 from ..builders import ROOT, loop, phase, send
 from .support import LONG_AGO, contents, document, outcome, sql, unpack
 
+pytestmark = pytest.mark.slow
+
 VIOLATION = "SessionFidelityViolation"
 FAR_AHEAD = "2200-01-01T00:00:00Z"
 SENDER = loop(

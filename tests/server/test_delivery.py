@@ -14,6 +14,8 @@ from pulse_rules.server.database import open_for_serving
 
 from .support import OUTCOME, Wire, outcome, over_http, sql
 
+pytestmark = pytest.mark.slow
+
 IDS = [f"s{number}" for number in range(20)]
 # Together, more than a pipe or a socket holds.
 BULKY = {**OUTCOME, "causal_parent_ids": ["n" * 1_000_000]}

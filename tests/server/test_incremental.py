@@ -19,6 +19,8 @@ from pulse_rules.server.settings import Settings
 from ..builders import LINEAR, loop, nests, phase, send
 from .support import outcome, sql
 
+pytestmark = pytest.mark.slow
+
 NAMES = [f"acme.n{number}" for number in range(14)]
 SIGNAL = """
 INSERT INTO signals (
@@ -140,13 +142,13 @@ def test_kept_relations_follow_every_change(settings):
 
 def test_a_query_derives_only_what_has_changed(settings, monkeypatch):
     store(settings, *(loop(name=name) for name in NAMES))
-    read, inquire = [], fact_cache.inquire
+    read, session_of = [], fact_cache.session_of
 
-    def counting(request, *others):
-        read.append(len(request.sources))
-        return inquire(request, *others)
+    def counting(run, *others):
+        read.append(len(run.request.sources))
+        return session_of(run, *others)
 
-    monkeypatch.setattr(fact_cache, "inquire", counting)
+    monkeypatch.setattr(fact_cache, "session_of", counting)
     assert [len(rows(settings, "phase")) for _ in range(2)] == [28, 28]
     sql(settings.db, SIGNAL, "s1", "pulse://loops/acme.n5")
     assert (len(rows(settings, "phase")), read) == (28, [14])

@@ -8,7 +8,7 @@ import pytest
 from ..builders import SHARED, needs_shared
 from .support import contents, sql, statuses, unpack
 
-pytestmark = needs_shared
+pytestmark = [pytest.mark.slow, needs_shared]
 
 CASES = SHARED / "cases"
 # These depend on the clock, the server's name, chance, or the two loops that now register.

@@ -8,6 +8,8 @@ from pulse_rules.server.interface import TOOLS
 from ..builders import loop, send
 from .support import LONG_AGO, RUNAWAY, outcome, unpack
 
+pytestmark = pytest.mark.slow
+
 
 def rows(server, query, **options):
     return server.call("query_facts", sql=query, **options)["rows"]

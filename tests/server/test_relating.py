@@ -9,6 +9,8 @@ import pulse_rules
 from ..builders import ROOT, loop, without
 from .support import LONG_AGO, contents, document, outcome, statuses
 
+pytestmark = pytest.mark.slow
+
 OLD, SAFE, BREAKING = (
     document(f"examples/returns/returns-{number}.pulse.json")
     for number in ("1.9.0", "1.10.0", "2.0.0")

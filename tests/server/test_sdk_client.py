@@ -14,6 +14,8 @@ from pulse_rules.server.interface import TOOLS
 from ..builders import ROOT
 from .support import LONG_AGO, SERVE, document, outcome, over_http, statuses
 
+pytestmark = pytest.mark.slow
+
 GRAPHONOMOUS, PRISM = "graphonomous.continual_learning", "prism.benchmark"
 
 

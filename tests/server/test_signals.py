@@ -148,6 +148,7 @@ def test_a_damaged_signal_holds_up_no_other(server, stored):
     assert [each["ce_id"] for each in server.receive("acme.other")] == ["a", "b"]
 
 
+@pytest.mark.slow
 def test_four_servers_deliver_each_of_2000_signals_once(launch):
     def work(number):
         server, received = servers[number].start(), []

@@ -13,6 +13,8 @@ import pulse_rules
 from ..builders import ROOT, loop
 from .support import HELLO, RUNAWAY, SERVE, contents, outcome, over_http, post, sql, unpack
 
+pytestmark = pytest.mark.slow
+
 TOKEN = "s3cret"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
 

@@ -17,6 +17,8 @@ from ...builders import ROOT, SHARED, loop, needs_shared, phase
 from ...rules.trace.case import trace
 from .test_sql import EXAMPLES, MANIFESTS, lines
 
+pytestmark = pytest.mark.slow
+
 DB = "facts.duckdb"
 POLICY = EXAMPLES / "house/policy.dl"
 

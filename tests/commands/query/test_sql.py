@@ -58,6 +58,7 @@ def test_the_promised_columns():
     assert {name: " ".join(connection.table(name).columns) for name in PROMISED} == PROMISED
 
 
+@pytest.mark.slow
 def test_every_relation_can_be_queried_beside_every_other():
     """Manifests, a choreography and traces share one database, where no two names may clash."""
     names = vocabulary(load_rulebook().program)

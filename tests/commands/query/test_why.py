@@ -156,6 +156,7 @@ def test_a_fact_about_events_cites_their_lines(folder):
     assert (explanation.holds, 2 in cited) == (True, True)
 
 
+@pytest.mark.slow
 def test_every_public_relation_can_be_explained():
     sources = (MANIFESTS, EXAMPLES / "faulty.jsonl")
     connection = pulse_rules.connect(sources)

@@ -14,6 +14,8 @@ from ...builders import loop, phase
 from ...rules.trace.case import cloudevent, event, trace
 from ...rules.trace.containers import WRITERS, lines, otlp, parquet, span, zstd
 
+pytestmark = pytest.mark.sampled(one_in=6)
+
 GOOD = '{"phase_id": "a"}'
 MIB = 2**20
 

@@ -17,6 +17,8 @@ from ...rules.trace.case import START, cloudevent, event, trace
 from ...rules.trace.containers import lines, otlp, pulse_database, span
 from ...rules.trace.generator import FAULTS, MANIFESTS, generate
 
+pytestmark = pytest.mark.sampled(one_in=5)
+
 OUTCOME = {"action_id": "a", "status": "success", "causal_parent_ids": []}
 BROKEN = {**OUTCOME, "status": "fine"}
 LATER = START + 10**6

@@ -22,11 +22,13 @@ def among_others():
     ]
 
 
+@pytest.mark.sampled(one_in=10)
 @pytest.mark.parametrize("name", CASES)
 def test_case(name):
     CASES[name].verify()
 
 
+@pytest.mark.slow
 def test_the_engines_give_the_same_report():
     documents = among_others()
     on_duckdb, on_pydatalog = (

@@ -11,6 +11,8 @@ import pulse_rules
 from .builders import TOKENS, parallel, party, talk, token
 from .simulator import Protocol
 
+pytestmark = pytest.mark.slow
+
 GUARDS = ["x > 0", "x <= 0", "y > 0", "y <= 0", "x > 0 && z > 0"]
 
 

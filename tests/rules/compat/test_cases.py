@@ -10,16 +10,19 @@ TESTED_WITH_GIT = {"loop-deleted", "earlier-version-unusable"}
 DEPENDANTS = {"choreography-broken", "receiver-broken", "sender-broken", "dependant-broken"}
 
 
+@pytest.mark.sampled(one_in=10)
 @pytest.mark.parametrize("name", CASES)
 def test_case(name):
     CASES[name].verify()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name, case in CASES.items() if case.options])
 def test_case_with_other_files_on_pydatalog(name):
     CASES[name].verify("pydatalog")
 
 
+@pytest.mark.slow
 def test_the_engines_give_the_same_report_for_the_rest():
     pairs = [
         [side | {"loop_id": f"acme.n{number}"} for side in (case.old, case.new)]

@@ -5,10 +5,14 @@ import random
 from collections import Counter
 from itertools import permutations
 
+import pytest
+
 from ...builders import AFFINE, LINEAR, phase, send
 from ..loop.naive import NaiveLoop
 from ..loop.test_random_loops import KINDS, random_loop
 from .case import FACETS, compare_all
+
+pytestmark = pytest.mark.slow
 
 CONDITIONS = ["", "kappa > 0", "kappa > 1", "kappa == 0", "kappa < 2", "it rains"]
 LISTS = {

@@ -29,6 +29,7 @@ def firing(rule):
     return next(case for case in CASES.values() if any(e.rule == rule for e in case.findings))
 
 
+@pytest.mark.sampled(one_in=4)
 @pytest.mark.parametrize("name", CASES)
 def test_case(name, engine):
     CASES[name].verify(engine)
@@ -54,6 +55,7 @@ def files():
     return parse_all({name: path.read_text("utf-8") for name, path in paths.items()})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rule", sorted(FIRED))
 def test_a_finding_disappears_with_its_rule(rule, monkeypatch):
     book, relation = load_rulebook(), rule.replace("-", "_")

@@ -11,6 +11,8 @@ import pulse_rules
 from ...builders import AFFINE, LINEAR, loop, matches, phase, send
 from .naive import NaiveLoop
 
+pytestmark = pytest.mark.slow
+
 KINDS = ["act", "act", "act", "route", "route", "learn", "retrieve", "consolidate"]
 SOURCES = ["external", "loop:a.b", f"signal:{LINEAR}", f"signal:{AFFINE}", "substrate:memory"]
 PATH_RULES = {

@@ -17,6 +17,7 @@ CASES = TYPICAL | BOUNDARY
 RULE_NAMES = sorted(kind.rule for kind in load_rulebook().kinds.values() if kind.is_about_event)
 
 
+@pytest.mark.sampled(one_in=10)
 @pytest.mark.parametrize("name", CASES)
 def test_case(name, engine):
     CASES[name].verify(engine)
@@ -27,6 +28,7 @@ def test_every_rule_has_a_case_that_fires_it():
     assert sorted(fired) == RULE_NAMES
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rule", RULE_NAMES)
 def test_every_rule_explains_itself_down_to_an_event(rule):
     case = next(case for case in CASES.values() if any(e.rule == rule for e in case.findings))

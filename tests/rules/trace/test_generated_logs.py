@@ -14,6 +14,8 @@ from .containers import WRITERS, as_datetimes, invocations, lines
 from .generator import FAULTS, MANIFESTS, errors_of, generate
 from .test_cases import RULE_NAMES
 
+pytestmark = pytest.mark.slow
+
 OPTIONS = {"as_of": START + 10**6, "max_findings": 0}
 WARNINGS = {
     *("events-without-manifest", "latency-exceeded", "token-redelivered"),

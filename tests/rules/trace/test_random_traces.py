@@ -11,6 +11,8 @@ import pulse_rules
 from ...builders import loop, phase
 from .case import START, event
 
+pytestmark = pytest.mark.slow
+
 POLICIES = [{}, {"on_failure": "skip"}, {"on_failure": "abort_loop"}, {"on_failure": "retry"}]
 POLICIES += [{"on_failure": "retry", "max_retries": most} for most in (0, 1, 2)]
 
