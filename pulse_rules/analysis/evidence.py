@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..datalog.model import Model
 from ..datalog.packed import PackedRows
+from ..datalog.proofs import Fact, Proofs
 from ..datalog.syntax import Column, Row, Value
 from ..errors import InputError
 from ..reading.source import Document
@@ -82,6 +83,12 @@ class Evidence(ABC):
         return value
 
     def shapes(self, model: Model) -> Mapping[int, Shape]:
+        return {}
+
+    def witnesses(
+        self, findings: Mapping[Fact, str], proofs: Proofs, model: Model
+    ) -> Mapping[Fact, Mapping[str, object]]:
+        """More for the witnesses of findings that are tagged `replay`. Each comes with its test."""
         return {}
 
     def illustration(self, model: Model, reasons: Mapping[str, str]) -> Illustration:

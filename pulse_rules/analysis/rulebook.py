@@ -23,7 +23,7 @@ Command = Literal["check", "audit", "compat"]
 
 _SEVERITIES: tuple[Severity, ...] = ("error", "warning")
 _TEMPLATES = ("message", "help", "run")
-_OPTIONS = ("test", "witness", "group", "at", "trail", "identity", "tags", *_TEMPLATES)
+_OPTIONS = ("test", "witness", "group", "at", "trail", "run_from", "identity", "tags", *_TEMPLATES)
 
 
 class FindingKind(NamedTuple):
@@ -219,7 +219,7 @@ def check_finding(rule: Rule, program: Program) -> None:
     options = annotation.options
     variables = [*program.types_in(rule), *options.get("trail", "").split()]
     shown = PLACEHOLDER.findall(" ".join(options.get(name, "") for name in _TEMPLATES))
-    for name in (*shown, *options.get("witness", "").split()):
+    for name in (*shown, *options.get("witness", "").split(), *options.get("run_from", "").split()):
         if name not in variables:
             raise unknown_name("variable", name, variables, annotation.position)
     head = names_of(rule.head.terms)

@@ -39,17 +39,17 @@ class View:
     def __init__(
         self, program: Program, evidence: Evidence, unknown_loops: Mapping[int, UnknownLoop] = {}
     ) -> None:
-        self._program, self._evidence, self._unknown_loops = program, evidence, unknown_loops
+        self._program, self.evidence, self._unknown_loops = program, evidence, unknown_loops
         self.values = Namer(program, {SUBJECT_TYPE: lambda number: self.subject(number).name})
 
     def subject(self, number: object) -> Entry | UnknownLoop:
         return (
-            self._unknown_loops.get(number_of(number)) or self._evidence.entries[number_of(number)]
+            self._unknown_loops.get(number_of(number)) or self.evidence.entries[number_of(number)]
         )
 
     def tell_versions_apart(self) -> None:
         """From now on, a loop of which there are several manifests is shown with its version."""
-        manifests = Counter(entry.id for entry in self._evidence.entries.values())
+        manifests = Counter(entry.id for entry in self.evidence.entries.values())
 
         def name(number: int) -> str:
             subject = self.subject(number)
@@ -68,15 +68,15 @@ class View:
 
     def locate(self, fact: Fact) -> Location | None:
         """Where an input fact was written."""
-        return self._evidence.locate(*fact) if fact.relation in self._evidence.facts else None
+        return self.evidence.locate(*fact) if fact.relation in self.evidence.facts else None
 
     def locate_phase(self, number: object, phase_id: Value) -> Location | None:
-        return self._evidence.locate_phase(number, phase_id)
+        return self.evidence.locate_phase(number, phase_id)
 
     def lasting(self, subject: object, column: Column, value: Value) -> Value:
         """A value as a fingerprint has it: the same however files are laid out, or named to us."""
         if column.type != SUBJECT_TYPE:
-            return self._evidence.lasting(subject, column, self.values.shown(value, column.type))
+            return self.evidence.lasting(subject, column, self.values.shown(value, column.type))
         entry = self.subject(value)
         is_named = entry.id and entry.kind in ("loop", "choreography")
         return entry.name if is_named else os.path.basename(entry.name)

@@ -95,6 +95,7 @@ _GLOB_AS_LIKE = (
     r"({} LIKE translate(regexp_replace({}, '[%_^]', '^\0', 'g'), '*?', '%_') ESCAPE '^')"
 )
 _ANY, _NUMBERS, _TEXTS = ("any", "any"), ("number", "number"), ("text", "text")
+_LISTS = ("list", "list")
 
 FUNCTIONS: Mapping[str, Function] = {
     "=": Function(_ANY, "bool", "({} = {})", operator.eq),
@@ -128,6 +129,29 @@ FUNCTIONS: Mapping[str, Function] = {
         "THEN get_bit({0}, {1}::INTEGER) = 1 ELSE FALSE END",
         lambda bits, number: 0 <= number < SET_CAPACITY and bits[number] == "1",
     ),
+    "list_has": Function(("list", "text"), "bool", "list_contains({}, {})", operator.contains),
+    "list_overlaps": Function(
+        _LISTS, "bool", "list_has_any({}, {})", lambda left, right: not set(left).isdisjoint(right)
+    ),
+    "list_union": Function(
+        _LISTS,
+        "list",
+        "list_sort(list_distinct({} || {}))",
+        lambda left, right: tuple(sorted({*left, *right})),
+    ),
+    "list_without": Function(
+        ("list", "text"),
+        "list",
+        'list_filter({}, lambda "#member": "#member" <> {})',
+        lambda members, unwanted: tuple(each for each in members if each != unwanted),
+    ),
+    "list_join": Function(
+        ("list", "text"),
+        "text",
+        "coalesce(list_aggregate({}, 'string_agg', {}), '')",
+        lambda members, separator: separator.join(members),
+    ),
+    "int_text": Function(("int",), "text", "({})::VARCHAR", str),
 }
 
 

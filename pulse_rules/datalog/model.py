@@ -140,6 +140,15 @@ class Model(ABC):
         query = f"SELECT DISTINCT * FROM {self.table(relation)} ORDER BY ALL"
         return self.store.fetch(query if limit is None else f"{query} LIMIT {limit}", [relation])
 
+    def rows_about(self, relation: str, numbers: Sequence[int]) -> list[Row]:
+        """Those whose first column is one of these whole numbers, sorted."""
+        self._require_exported(relation)
+        if not self.size(relation):
+            return []
+        first, *_ = self.store.columns(self.program.relations[relation])
+        among = f"{first} IN (SELECT unnest([{', '.join(map(sql.literal, numbers))}]))"
+        return self.store.fetch(f"FROM {self.table(relation)} WHERE {among} ORDER BY ALL", [relation])
+
     def index(self, relation: str) -> dict[Row, list[int]]:
         """The whole numbers in a relation's first column, grouped by the rest of the row."""
         self._require_exported(relation)

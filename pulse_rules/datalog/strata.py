@@ -33,8 +33,11 @@ class Stratum(NamedTuple):
 
     @property
     def invents_values(self) -> bool:
-        """Only a recursion that computes new values can fail to end. Sets are finitely many."""
-        return bool(self._computed_types() - {"set"})
+        """Only a recursion that computes new values can fail to end.
+
+        Sets are finitely many, and so are lists, since no function gives one a new member.
+        """
+        return bool(self._computed_types() - {"set", "list"})
 
     @property
     def invents_text(self) -> bool:

@@ -48,7 +48,7 @@ def finding_lines(finding: Finding, paint: Palette) -> Iterator[str]:
 
 
 def notes_on(finding: Finding) -> Iterator[str]:
-    """What follows a message: the trace, the run and the help."""
+    """What follows a message: the trace, the run, its valuation and the help."""
     if trace_id := finding.witness.get("trace_id"):
         yield f"trace: {trace_id}"
     if run := run_of(finding):
@@ -56,6 +56,8 @@ def notes_on(finding: Finding) -> Iterator[str]:
         position = finding.witness.get("position")
         earlier = position - len(run) if isinstance(position, int) else 0
         yield f"run: {_run(run, earlier)}{note}"
+    if (values := finding.witness.get("valuation")) and str(values) not in finding.message:
+        yield f"with: {values}"
     if finding.help:
         yield f"help: {finding.help}"
 

@@ -85,8 +85,8 @@ def readable_shape() -> Schema:
 
 def _types_only(schema: dict[str, Any]) -> dict[str, Any]:
     shape = {key: value for key, value in schema.items() if key in _SHAPE_KEYWORDS}
-    for key in ("items", "then", "else"):
-        if key in schema:
+    for key in ("items", "then", "else", "additionalProperties"):
+        if isinstance(schema.get(key), dict):
             shape[key] = _types_only(schema[key])
     for key in ("properties", "$defs"):
         if key in schema:

@@ -1,94 +1,116 @@
 """Lowers one loop's predicates, and the evaluator's answers, to facts/pulse/predicates.dl."""
 
 from collections import defaultdict
-from itertools import combinations_with_replacement
-from typing import NamedTuple
 
 from ....analysis.facts import Facts
 from ....reading import limits
 from ....reading.source import Origin, locate
 from ..predicates.formula import KAPPA
 from ..predicates.parser import UnknownPredicateError
-from ..predicates.questions import Predicate, can_hold, kappa_table, names_in
+from ..predicates.questions import Predicate, can_hold, names_in, terms_in
+from ..predicates.valuations import Reader, Readings, Table, tabulate
 
-# Pairs grow quadratically. Conditions past this many go uncompared, which the rules call pending.
-_MAX_RIVALS = 200
+ELSE = "else"
 
-
-class _Send(NamedTuple):
-    condition: Predicate
-    origin: Origin
-    connection: int | None
+_NO_CYCLES = Predicate("== 0", about_kappa=True)
 
 
 class Conditions:
     def __init__(self, facts: Facts, m: int) -> None:
         self._facts = facts
         self._m = m
+        # By phase, and only those that are understood.
         self._requirements: dict[str, tuple[Predicate, Origin]] = {}
-        self._sends: dict[tuple[str, str], list[_Send]] = defaultdict(list)
+        self._guards: dict[str, dict[Predicate, Origin]] = defaultdict(dict)
+        self._conditions: dict[str, dict[Predicate, Origin]] = defaultdict(dict)
 
-    def add(self, field: str, owner: str, text: str, origin: Origin) -> Predicate:
+    def add(self, field: str, owner: str, text: str, origin: Origin) -> Predicate | None:
+        """None if it is not understood."""
         enforce_length(text, origin)
         predicate = Predicate(text, about_kappa=field == "requires_kappa")
         answer = can_hold((predicate,))
         self._facts["predicate"].append((self._m, field, owner, text, *answer, origin))
-        return predicate
+        return None if answer.outcome == "unknown" else predicate
 
     def add_requirement(self, phase: str, text: str, origin: Origin) -> None:
-        self._requirements[phase] = self.add("requires_kappa", phase, text, origin), origin
+        if predicate := self.add("requires_kappa", phase, text, origin):
+            self._requirements[phase] = predicate, origin
+            if can_hold((predicate, _NO_CYCLES)).outcome == "unsatisfiable":
+                self._facts["refuses_zero"].append((self._m, phase, origin))
 
-    def add_send(
-        self, phase: str, token: str, text: str, origin: Origin, connection: int | None = None
+    def add_guard(self, phase: str, successor: str, text: str, origin: Origin) -> None:
+        text = ELSE if text.strip() == ELSE else text
+        self._facts["branch_guard"].append((self._m, phase, successor, text, origin))
+        if text != ELSE and (predicate := self.add("guard", phase, text, origin)):
+            self._guards[phase].setdefault(predicate, origin)
+            self._lower_terms(phase, "guard", "", predicate, origin)
+
+    def add_condition(
+        self, field: str, owner: str, phase: str, token: str, text: str, origin: Origin
     ) -> None:
-        """A connection, or the trigger of an inner loop, that passes a token on."""
-        self._sends[phase, token].append(_Send(Predicate(text), origin, connection))
+        """That of a connection, or of the trigger of an inner loop, which passes a token on."""
+        if predicate := self.add(field, owner, text, origin):
+            self._conditions[phase].setdefault(predicate, origin)
+            self._lower_terms(phase, field, token, predicate, origin)
 
     def add_branch(self, phase: str, text: str, origin: Origin) -> None:
         enforce_length(text, origin)
         try:
             for name in names_in(text):
                 field = "max_kappa" if name == KAPPA else name
-                head, _, tail = field.partition(".")
-                self._facts["branches_on"].append((self._m, phase, field, tail or head, origin))
+                self._facts["branches_on"].append((self._m, phase, field, _tail(field), origin))
         except UnknownPredicateError as error:
             self._facts["unreadable_branch"].append((self._m, phase, text, str(error), origin))
 
     def finish(self) -> None:
         """Lower the answers that involve several predicates."""
-        if self._requirements:
-            self._lower_kappa()
-        for (phase, token), sends in self._sends.items():
-            self._lower_gap(phase, token, sends)
-            if len(rivals := [send for send in sends if send.connection is not None]) > 1:
-                self._lower_rivals(rivals)
+        if not (self._requirements or self._guards or self._conditions):
+            return
+        origins = {
+            phase: origin
+            for phase, predicates in (*self._conditions.items(), *self._guards.items())
+            for origin in list(predicates.values())[:1]
+        }
+        readers = (Reader(tuple(self._guards[p]), tuple(self._conditions[p])) for p in origins)
+        requirements = tuple(predicate for predicate, _ in self._requirements.values())
+        first, *_ = (*(origin for _, origin in self._requirements.values()), *origins.values())
+        if isinstance(table := tabulate(requirements, tuple(readers)), str):
+            self._facts["untabulated"].append((self._m, table, first))
+            return
+        self._lower_valuations(table, first)
+        for (phase, origin), readings in zip(origins.items(), table.readings, strict=True):
+            self._lower_readings(phase, readings, origin)
 
-    def _lower_kappa(self) -> None:
-        predicates, origins = zip(*self._requirements.values(), strict=True)
-        samples, excluded = kappa_table(predicates)
-        for rank, kappa in enumerate(samples):
-            self._facts["kappa_sample"].append((self._m, rank, kappa, origins[0]))
-        for phase, (predicate, origin) in self._requirements.items():
-            for rank in excluded.get(predicate, ()):
-                self._facts["kappa_excluded"].append((self._m, phase, rank, origin))
+    def _lower_terms(
+        self, phase: str, field: str, token: str, predicate: Predicate, origin: Origin
+    ) -> None:
+        for name, value in terms_in(predicate):
+            row = (self._m, phase, field, token, name, _tail(name), value, origin)
+            self._facts["compares"].append(row)
 
-    def _lower_gap(self, phase: str, token: str, sends: list[_Send]) -> None:
-        given = self._requirements.get(phase, ())[:1]
-        outcome, example = can_hold(given, tuple(send.condition for send in sends))
-        if outcome == "satisfiable":
-            self._facts["condition_gap"].append((self._m, phase, token, example, sends[0].origin))
+    def _lower_valuations(self, table: Table, at: Origin) -> None:
+        facts, m = self._facts, self._m
+        facts["loop_valuation"] += ((m, *each, at) for each in enumerate(table.valuations))
+        facts["value_code"] += ((m, *each, at) for each in table.codes)
+        facts["kappa_range"] += ((m, *each, at) for each in table.kappas)
+        for (phase, (_, origin)), excluded in zip(
+            self._requirements.items(), table.excluded, strict=True
+        ):
+            facts["kappa_excluded"] += ((m, phase, each, origin) for each in excluded)
 
-    def _lower_rivals(self, sends: list[_Send]) -> None:
-        for condition, origin, index in sends:
-            self._facts["rival_condition"].append((self._m, index, condition.text, origin))
-        origins = {send.condition: send.origin for send in sends}
-        for first, second in combinations_with_replacement(sorted(origins)[:_MAX_RIVALS], 2):
-            outcome, example = can_hold((first, second))
-            pair = (self._m, first.text, second.text)
-            if outcome == "satisfiable":
-                self._facts["conditions_overlap"].append((*pair, example, origins[second]))
-            elif outcome == "unsatisfiable":
-                self._facts["conditions_exclusive"].append((*pair, origins[second]))
+    def _lower_readings(self, phase: str, readings: Readings, at: Origin) -> None:
+        facts, m = self._facts, self._m
+        origins = {p.text: o for p, o in (self._conditions[phase] | self._guards[phase]).items()}
+        facts["reading"] += ((m, phase, *pair, at) for pair in readings.pairs)
+        facts["guard_reads"] += ((m, phase, name, at) for name in readings.guard_names)
+        for number, (local_values, refuted) in enumerate(readings.cases):
+            facts["refuted"] += ((m, phase, number, text, origins[text]) for text in refuted)
+            if local_values:
+                facts["local_values"].append((m, phase, number, local_values, at))
+
+
+def _tail(name: str) -> str:
+    return name.partition(".")[2] or name
 
 
 def enforce_length(text: str, origin: Origin) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 from ....analysis.evidence import Entry, Evidence, Shape
 from ....analysis.facts import Facts, pack
 from ....datalog.model import Model
+from ....datalog.proofs import Fact, Proofs
 from ....datalog.syntax import Column, Row, Value
 from ....reading.inputs import Finder, Input, Target
 from ....reading.source import Origin, locate
@@ -97,6 +98,13 @@ class Corpus(Evidence):
     def shapes(self, model: Model) -> dict[int, Shape]:
         degraded, automata = set(model.index("degraded").get((), ())), automata_of(model, self)
         return {m: Shape(automata.get(m), m in degraded) for m in degraded | automata.keys()}
+
+    def witnesses(
+        self, findings: Mapping[Fact, str], proofs: Proofs, model: Model
+    ) -> Mapping[Fact, Mapping[str, object]]:
+        from ..replaying import witnesses_of
+
+        return witnesses_of(findings, proofs, model, self.entries)
 
     def illustration(self, model: Model, reasons: Mapping[str, str]) -> Illustration:
         return illustration_of(model, reasons)

@@ -15,11 +15,13 @@ _DEFAULT_DELIVERY = ("delivery", "at_least_once")
 _LISTS = (
     *("inputs.tokens", "inputs.substrates", "outputs.tokens"),
     *("effects.calls", "effects.mutates", "effects.may_emit", "effects.external"),
+    *("refinements.optional_inputs", "refinements.preceded_by", "refinements.followed_by"),
 )
 _SCALARS = (
     *("kind", "custom_kind", "parallel", "refinements.latency_ms_max"),
     *("refinements.deterministic", "refinements.idempotent"),
-    *("refinements.requires_kappa", "refinements.branch_predicate"),
+    *("refinements.requires_kappa", "refinements.branch_predicate", "refinements.guards"),
+    *("refinements.initial", "refinements.final", "refinements.repeats"),
 )
 
 

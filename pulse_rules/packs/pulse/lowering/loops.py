@@ -10,7 +10,7 @@ from ....reading.source import Origin
 from .conditions import Conditions
 from .dialect import is_dialect, lower_dialect
 from .phases import lower_phases
-from .values import forms_of, split_trigger
+from .values import alternatives, forms_of, split_trigger
 
 _CONNECTION_FIELDS = (
     *("id", "emit_phase", "to_loop", "to_phase"),
@@ -39,6 +39,8 @@ def _lower_declarations(facts: Facts, m: int, manifest: dict[str, Any], root: Or
     if closure := manifest.get("closure"):
         for field in ("from_phase", "to_phase"):
             facts["closure"].append((m, field, closure[field], (root, "closure", field)))
+        for via in alternatives(closure.get("via", "")):
+            facts["closes_via"].append((m, *via, (root, "closure", "via")))
     # The embodiment dialect has no slots, so it could not back a claim.
     invariants = {} if is_dialect(manifest) else manifest.get("invariants", {})
     for invariant, claimed in invariants.items():
@@ -87,8 +89,8 @@ def _lower_nesting(
         phase, condition = trigger
         facts["trigger"].append((m, index, phase, origin))
         if condition is not None:
-            conditions.add("trigger", inner["loop_id"], condition, origin)
-        conditions.add_send(phase, "DeliberationRequest", condition or "", origin)
+            facts["trigger_condition"].append((m, index, condition, origin))
+            conditions.add_condition("trigger", inner["loop_id"], phase, "", condition, origin)
 
 
 def _lower_connection(
@@ -100,9 +102,8 @@ def _lower_connection(
         if field in given:
             facts["connection_field"].append((m, index, field, given[field], (at, field)))
     if "emit_condition" in given:
-        origin = (at, "emit_condition")
-        conditions.add("emit_condition", given["id"], given["emit_condition"], origin)
-    conditions.add_send(phase, token, given.get("emit_condition", ""), origin, index)
+        text, origin = given["emit_condition"], (at, "emit_condition")
+        conditions.add_condition("emit_condition", given["id"], phase, token, text, origin)
 
 
 def digest_of(manifest: dict[str, Any]) -> str:

@@ -1,14 +1,20 @@
 """Lowers a loop's phases to the facts of facts/pulse/phases.dl."""
 
-from math import copysign
+import re
 from typing import Any
 
 from ....analysis.facts import Facts
-from ....reading.source import Origin
+from ....reading.source import AT_KEY, Origin
 from .conditions import Conditions
-from .values import alternatives
+from .refinements import REFINEMENTS, lower_refinements
+from .values import alternatives, bounded_ms
 
-_LONGEST_MS = 1e300
+KNOWN_KEYS = {
+    "inputs": frozenset({"from", "schema", "tokens", "substrates"}),
+    "outputs": frozenset({"to", "schema", "tokens"}),
+    "refinements": REFINEMENTS,
+}
+
 _MOST_RETRIES = 2**62
 _NOTED_FIELDS = ("on_failure", "policy_check", "invariant")
 _TYPED_PORTS = (("inputs", "tokens"), ("inputs", "substrates"), ("outputs", "tokens"))
@@ -30,7 +36,7 @@ def lower_phases(
         if "custom_kind" in phase:
             facts["custom_kind"].append((m, name, phase["custom_kind"], (at, "custom_kind")))
         if "timeout_ms" in phase:
-            facts["timeout"].append((m, name, _ms(phase["timeout_ms"]), (at, "timeout_ms")))
+            facts["timeout"].append((m, name, bounded_ms(phase["timeout_ms"]), (at, "timeout_ms")))
         if "successors" not in phase:
             facts["omits_successors"].append((m, name, at))
         elif first_successors is None:
@@ -45,9 +51,10 @@ def lower_phases(
             facts["declares_effects"].append((m, name, (at, "effects")))
             _lower_effects(facts, m, name, phase["effects"], (at, "effects"))
         if "refinements" in phase:
-            _lower_refinements(
-                facts, m, name, phase["refinements"], (at, "refinements"), conditions
-            )
+            lower_refinements(facts, m, name, phase["refinements"], (at, "refinements"), conditions)
+        for part, known in KNOWN_KEYS.items():
+            if isinstance(given := phase.get(part), dict) and not known.issuperset(given):
+                _lower_other_keys(facts, m, name, part, given, (at, part))
         _lower_recovery(facts, m, name, phase, at)
     if first_successors is not None:
         facts["lists_successors"].append((m, first_successors))
@@ -109,22 +116,14 @@ def _lower_effects(facts: Facts, m: int, phase: str, effects: dict[str, Any], at
         facts["external_effect"].append((m, phase, resource, (at, "external", number)))
 
 
-def _lower_refinements(
-    facts: Facts, m: int, phase: str, given: dict[str, Any], at: Origin, conditions: Conditions
+def _lower_other_keys(
+    facts: Facts, m: int, phase: str, part: str, given: dict[str, Any], at: Origin
 ) -> None:
-    if "latency_ms_max" in given:
-        facts["latency"].append((m, phase, _ms(given["latency_ms_max"]), (at, "latency_ms_max")))
-    for field in ("idempotent", "deterministic"):
-        if field in given:
-            facts["phase_flag"].append(
-                (m, phase, f"refinements.{field}", given[field], (at, field))
-            )
-    if "requires_kappa" in given:
-        conditions.add_requirement(phase, given["requires_kappa"], (at, "requires_kappa"))
-    if "branch_predicate" in given:
-        conditions.add_branch(phase, given["branch_predicate"], (at, "branch_predicate"))
+    for key in given.keys() - KNOWN_KEYS[part]:
+        for known in KNOWN_KEYS[part]:
+            row = (m, phase, part, key, _bare(key), known, _bare(known), (at, key, AT_KEY))
+            facts["other_key"].append(row)
 
 
-def _ms(amount: float) -> float:
-    """Bounded, so that a whole loop's latencies have a finite sum."""
-    return float(amount) if abs(amount) < _LONGEST_MS else copysign(_LONGEST_MS, amount)
+def _bare(key: str) -> str:
+    return re.sub("[ _-]", "", key.lower())

@@ -1,7 +1,8 @@
 """Lowers the token registry to the facts of facts/pulse/tokens.dl."""
 
 from ....analysis.facts import Facts
-from ..tokens.payloads import differences, payload_fields
+from ....reading.source import Origin
+from ..tokens.payloads import Field, differences, payload_fields
 from ..tokens.registry import Registry
 
 
@@ -14,10 +15,19 @@ def lower_registry(facts: Facts, registry: Registry) -> None:
         if token.payload_schema is not None:
             origin = (at, "payload_schema")
             facts["has_payload_schema"].append((name, origin))
-            for path, is_open in payload_fields(token.payload_schema):
-                facts["payload_field"].append((name, path, origin))
-                if is_open:
-                    facts["payload_prefix"].append((name, f"{path}.", origin))
+            for field in payload_fields(token.payload_schema):
+                _lower_field(facts, name, field, origin)
+
+
+def _lower_field(facts: Facts, token: str, field: Field, origin: Origin) -> None:
+    if not field.path:
+        if field.is_closed:
+            facts["closed_payload"].append((token, origin))
+        return
+    facts["payload_field"].append((token, field.path, origin))
+    if field.is_open:
+        facts["payload_prefix"].append((token, f"{field.path}.", origin))
+    facts["payload_enum"] += ((token, field.path, text, origin) for text in field.texts or ())
 
 
 def lower_old_registry(facts: Facts, old: Registry, new: Registry) -> None:

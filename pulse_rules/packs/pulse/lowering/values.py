@@ -3,6 +3,7 @@
 import re
 from fractions import Fraction
 from functools import lru_cache
+from math import copysign
 
 _SCHEMES = frozenset({"phase", "signal", "substrate", "loop"})
 _TRIGGER = re.compile(r"\s*phase:\s*(\S*)(?:\s+when\b(.*)|\s*)", re.DOTALL)
@@ -39,6 +40,7 @@ _ISO_DURATION = re.compile(
 _RATE = re.compile(rf"{_NUMBER} ?/ ?(?:{_NUMBER} ?)?{_UNIT}")
 _RELEASE = re.compile(r"0*([0-9]{1,18})\.0*([0-9]{1,18})\.0*([0-9]{1,18})(?![0-9])")
 _LONGEST_QUANTITY = 100
+_LONGEST_MS = 1e300
 
 
 @lru_cache(maxsize=4096)
@@ -104,3 +106,8 @@ def _unit_ms(unit: str) -> int:
 def release_of(version: str) -> tuple[int, ...] | None:
     """The major, minor and patch numbers."""
     return tuple(map(int, match.groups())) if (match := _RELEASE.match(version)) else None
+
+
+def bounded_ms(amount: float) -> float:
+    """So that a whole loop's latencies have a finite sum."""
+    return float(amount) if abs(amount) < _LONGEST_MS else copysign(_LONGEST_MS, amount)

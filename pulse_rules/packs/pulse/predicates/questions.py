@@ -34,7 +34,7 @@ def can_hold(holding: tuple[Predicate, ...], failing: tuple[Predicate, ...] = ()
     `a` and `b` are exclusive if `(a, b)` cannot hold; `a` implies `b` if `(a,), (b,)` cannot.
     """
     try:
-        parts = [*map(_formula, holding), *(negate(_formula(each)) for each in failing)]
+        parts = [*map(formula_of, holding), *(negate(formula_of(each)) for each in failing)]
         values = solve(all_of(*parts))
     except UnknownPredicateError as error:
         return Answer("unknown", str(error))
@@ -53,24 +53,12 @@ def cases_of(given: Predicate, others: Iterable[Predicate], most: int) -> list[C
     """
     known = [each for each in dict.fromkeys(others) if can_hold((each,)).outcome != "unknown"]
     try:
-        found = list(islice(outcomes(_formula(given), *map(_formula, known)), most + 1))
+        found = list(islice(outcomes(formula_of(given), *map(formula_of, known)), most + 1))
     except UnknownPredicateError:
         return None
     if len(found) > most:
         return None
     return [Case(describe(values), dict(zip(known, held, strict=True))) for held, values in found]
-
-
-@_remember
-def kappa_table(predicates: tuple[Predicate, ...]) -> tuple[list[str], dict[Predicate, list[int]]]:
-    """Samples of κ in increasing order, and the indexes of those that each predicate rules out."""
-    formulas = {p: _formula(p) for p in predicates if can_hold((p,)).outcome != "unknown"}
-    samples = domains_of(formulas.values()).get(KAPPA, [Fraction(0)])
-    excluded = {}
-    for predicate, formula in formulas.items():
-        remainders = (assign(formula, KAPPA, kappa) for kappa in samples)
-        excluded[predicate] = [i for i, rest in enumerate(remainders) if _is_impossible(rest)]
-    return list(map(spell, samples)), excluded
 
 
 def names_in(text: str) -> Iterable[str]:
@@ -81,7 +69,7 @@ def names_in(text: str) -> Iterable[str]:
 
 
 @_remember
-def _formula(predicate: Predicate) -> Formula:
+def formula_of(predicate: Predicate) -> Formula:
     if not predicate.text.strip():
         return True
     formula = parse(predicate.text, implied=KAPPA if predicate.about_kappa else None)
@@ -91,8 +79,12 @@ def _formula(predicate: Predicate) -> Formula:
     return formula
 
 
-def _is_impossible(formula: Formula) -> bool:
-    try:
-        return not formula if isinstance(formula, bool) else solve(formula) is None
-    except UnknownPredicateError:
-        return False
+@_remember
+def terms_in(predicate: Predicate) -> list[tuple[str, str]]:
+    """Each name but κ that it reads, with each text that it tests the name for, or else ""."""
+    terms = (
+        (each.name, each.constant if (each.relation, each.type) == ("==", str) else "")
+        for each in comparisons(formula_of(predicate))
+        if each.name != KAPPA
+    )
+    return sorted({(name, str(text)) for name, text in terms})

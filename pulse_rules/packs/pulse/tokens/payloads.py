@@ -153,14 +153,45 @@ def _entries(lists: Iterable[Any]) -> list[Any]:
     return [entry for each in lists if isinstance(each, list) for entry in each]
 
 
-def payload_fields(root: Any) -> Iterator[tuple[str, bool]]:
-    """Each property's dotted path, and whether any path below it may exist too."""
+class Field(NamedTuple):
+    path: str
+    """Dotted, and "" for the payload itself."""
+    is_open: bool
+    """Any path below it may exist too, since it declares none."""
+    is_closed: bool
+    """It refuses a property that it does not declare."""
+    texts: Sequence[str] | None
+    """The only texts that it may be, if it lists its values."""
+
+
+def payload_fields(root: Any) -> Iterator[Field]:
     waiting: list[tuple[list[Any], _Path]] = [([root], ())]
     for index, (schemas, path) in enumerate(waiting):
         merged = _Merged(schemas, root, ("allOf", "anyOf", "oneOf"))
         cut_off = len(path) == _MAX_FIELD_DEPTH or index > _MAX_FIELDS
-        if path:
-            may_be_object = "object" in str(merged.keywords.get("type", "object"))
-            yield ".".join(path), may_be_object and (cut_off or not merged.properties)
+        may_be_object = "object" in str(merged.keywords.get("type", "object"))
+        # Only what every payload must meet can rule something out.
+        demands = [_Merged([schema], root).keywords for schema in schemas]
+        yield Field(
+            path=".".join(path),
+            is_open=may_be_object and (cut_off or not merged.properties),
+            is_closed=all(map(_refuses_others, demands)),
+            texts=_listed_texts(demands),
+        )
         if not cut_off:
             waiting += ((inner, (*path, name)) for name, inner in merged.properties.items())
+
+
+def _refuses_others(keywords: Mapping[str, list[Any]]) -> bool:
+    limits = (*keywords.get("additionalProperties", ()), *keywords.get("unevaluatedProperties", ()))
+    return any(each is False for each in limits) and "patternProperties" not in keywords
+
+
+def _listed_texts(demands: Iterable[Mapping[str, list[Any]]]) -> list[str] | None:
+    texts = set()
+    for keywords in demands:
+        lists = [*keywords.get("enum", ()), *([each] for each in keywords.get("const", ()))]
+        if not (lists := [each for each in lists if isinstance(each, list)]):
+            return None
+        texts |= {value for each in lists for value in each if isinstance(value, str)}
+    return sorted(texts)

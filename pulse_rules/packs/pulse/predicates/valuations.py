@@ -1,0 +1,162 @@
+"""Tabulates one loop's predicates: the valuations of a run, and how each comes out under them.
+
+A name that only one phase reads may be *local*. It is then left out of the valuations, and that
+phase has a *case* for each way in which its predicates can come out. So twenty independent choices
+in a row make forty cases, and not a million valuations.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from itertools import islice, product
+from math import prod
+from typing import NamedTuple
+
+from .formula import KAPPA, Formula, Scalar, assign, comparisons
+from .parser import UnknownPredicateError
+from .questions import Predicate, formula_of
+from .solver import Valuation, describe, domains_of, outcomes, spell
+
+MOST_VALUATIONS = MOST_CASES = 4096
+FEW_VALUATIONS = 64
+"""Up to this many, the names that guards read are never local, which keeps T19 exact."""
+
+
+class Reader(NamedTuple):
+    """The predicates that one phase evaluates."""
+
+    guards: tuple[Predicate, ...]
+    conditions: tuple[Predicate, ...]
+
+
+class Case(NamedTuple):
+    local_values: str
+    refuted: tuple[str, ...]
+    """The texts of the predicates that are false."""
+
+
+class Readings(NamedTuple):
+    cases: Sequence[Case]
+    pairs: Sequence[tuple[int, int]]
+    """Each valuation, with each case that it leaves possible."""
+    guard_names: Sequence[str]
+    """Those that the phase's guards read, and that are not local."""
+
+
+class Table(NamedTuple):
+    valuations: Sequence[str]
+    """Described. Each is numbered by its place, which is the sum of its values' codes."""
+    codes: Sequence[tuple[int, str, int]]
+    """A valuation, a name, and the code of its value there."""
+    kappas: Sequence[tuple[int, str, float]]
+    """The code of each range of κ, and its least value as text and as a number."""
+    excluded: Sequence[Sequence[int]]
+    """For each requirement, the valuations that it refuses."""
+    readings: Sequence[Readings]
+    """For each reader."""
+
+
+@lru_cache(maxsize=4096)
+def tabulate(requirements: tuple[Predicate, ...], readers: tuple[Reader, ...]) -> Table | str:
+    """Every predicate must be understood. Past a bound, the result is the reason."""
+    everything = [*requirements, *(p for each in readers for p in (*each.guards, *each.conditions))]
+    formulas = list(map(formula_of, everything))
+    domains, codes_of_kappa = _distinct_values(formulas)
+    names = _tracked_names(requirements, readers, domains)
+    if prod(len(domains[name]) for name in names) > MOST_VALUATIONS:
+        return f"its predicates tell over {MOST_VALUATIONS:,} valuations apart"
+    # The first name varies fastest, so its codes are 0, 1, 2 and so on.
+    rows = product(*(domains[name] for name in reversed(names)))
+    valuations = [dict(zip(names, reversed(row), strict=True)) for row in rows]
+    try:
+        readings = [_readings(each, valuations) for each in readers]
+    except UnknownPredicateError:
+        return f"the predicates of one phase can come out in over {MOST_CASES:,} ways"
+    return Table(
+        valuations=[describe(each) for each in valuations] if names else [],
+        codes=list(_codes(names, domains, len(valuations))),
+        kappas=codes_of_kappa if KAPPA in names else [],
+        excluded=[
+            [n for n, values in enumerate(valuations) if not _given(formula, values)]
+            for formula in formulas[: len(requirements)]
+        ],
+        readings=readings,
+    )
+
+
+def _distinct_values(
+    formulas: Sequence[Formula],
+) -> tuple[dict[str, list[Scalar]], list[tuple[int, str, float]]]:
+    """For each name, one of each lot of values that no comparison tells apart; and κ's ranges."""
+    tests = list(dict.fromkeys(each for formula in formulas for each in comparisons(formula)))
+    domains, kappas = {}, []
+    for name, samples in domains_of(formulas).items():
+        its_tests, firsts = [t for t in tests if t.name == name], dict[object, Scalar]()
+        for sample in samples:
+            answers = tuple(each.holds_for(sample) for each in its_tests)
+            firsts.setdefault(answers, sample)
+            if name == KAPPA and isinstance(sample, Fraction):
+                code = list(firsts).index(answers)
+                kappas.append((code, spell(sample), float(min(sample, 2**63))))
+        domains[name] = list(firsts.values())
+    return domains, kappas
+
+
+def _tracked_names(
+    requirements: Iterable[Predicate],
+    readers: Sequence[Reader],
+    domains: Mapping[str, Sequence[Scalar]],
+) -> list[str]:
+    """Those that are not local. κ comes first."""
+    of_guards = _names(guard for each in readers for guard in each.guards)
+    counts = Counter(name for each in readers for name in _names((*each.guards, *each.conditions)))
+    shared = {name for name, count in counts.items() if count > 1}
+    shared |= _names(requirements) | (of_guards & {KAPPA})
+    are_few = prod(len(domains[name]) for name in shared | of_guards) <= FEW_VALUATIONS
+    return sorted(shared | of_guards if are_few else shared, key=lambda name: (name != KAPPA, name))
+
+
+def _codes(
+    names: Sequence[str], domains: Mapping[str, Sequence[Scalar]], count: int
+) -> Iterator[tuple[int, str, int]]:
+    stride = 1
+    for name in names:
+        size = len(domains[name])
+        yield from ((n, name, n // stride % size * stride) for n in range(count))
+        stride *= size
+
+
+def _readings(reader: Reader, valuations: Sequence[Valuation]) -> Readings:
+    """Raises UnknownPredicateError if there are too many cases."""
+    predicates = tuple(dict.fromkeys((*reader.guards, *reader.conditions)))
+    tracked = sorted(_names(predicates) & valuations[0].keys())
+    numbers: dict[Case, int] = {}
+    known: dict[object, list[int]] = {}
+    pairs = []
+    for number, valuation in enumerate(valuations):
+        values = {name: valuation[name] for name in tracked}
+        # Python takes 1 and true for one key.
+        if (key := repr(values)) not in known:
+            known[key] = [numbers.setdefault(c, len(numbers)) for c in _cases(predicates, values)]
+        pairs += ((number, case) for case in known[key])
+        if len(numbers) > MOST_CASES or len(pairs) > 16 * MOST_VALUATIONS:
+            raise UnknownPredicateError("too many cases")
+    return Readings(list(numbers), pairs, sorted(_names(reader.guards).intersection(tracked)))
+
+
+def _cases(predicates: Sequence[Predicate], values: Valuation) -> Iterator[Case]:
+    rests = (_given(formula_of(each), values) for each in predicates)
+    for held, local in islice(outcomes(True, *rests), MOST_CASES + 1):
+        refuted = tuple(each.text for each, holds in zip(predicates, held, strict=True) if not holds)
+        yield Case(describe(local) if local else "", refuted)
+
+
+def _given(formula: Formula, values: Valuation) -> Formula:
+    for name, value in values.items():
+        formula = assign(formula, name, value)
+    return formula
+
+
+def _names(predicates: Iterable[Predicate]) -> set[str]:
+    return {each.name for predicate in predicates for each in comparisons(formula_of(predicate))}
