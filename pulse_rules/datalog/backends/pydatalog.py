@@ -1,7 +1,8 @@
 """Evaluates strata on pyDatalog, which shares no join or recursion code with the SQL engine.
 
-pyDatalog's negation is unreliable over recursion, so it is given one stratum at a time and
-negates only stored facts. Arithmetic, tests and aggregate results are Python predicates.
+pyDatalog's own negation is unreliable over recursion, and its mutual recursion may never end. So it
+is asked for one round of one stratum at a time. Negations, arithmetic, tests and aggregate results
+are Python predicates.
 """
 
 import re
@@ -36,6 +37,7 @@ from ..syntax import (
 
 # Python predicates are registered for the whole process, so their names must never repeat.
 _serial_numbers = count()
+_ROUND = Variable("Round#")
 
 _PYTHON_TYPES: dict[str, Callable[[Any], Value]] = {
     "int": int,
@@ -62,14 +64,8 @@ class PyDatalogModel(Model):
         relations = [self.program.relations[name] for name in stratum.relations]
         session = _Session(known, self._limits if stratum.invents_values else None)
         try:
-            for rule in stratum.rules:
-                session.define(rule.head, rule.body)
-            for relation in relations:
-                if not stratum.rules_for(relation.name):
-                    session.declare(relation.name, len(relation.columns))
-            for relation in relations:
-                rows = session.ask(relation.name, len(relation.columns))
-                self._facts[relation.name] = _kept(relation, rows)
+            derived = _fixpoint(stratum, relations, session)
+            self._facts |= {each.name: _kept(each, derived[each.name]) for each in relations}
         except _RunawayError as error:
             raise self._runaway(stratum, str(error)) from None
         except (OverflowError, re.error) as error:
@@ -91,6 +87,42 @@ class PyDatalogModel(Model):
             tuple(convert(value) for convert, value in zip(conversions, row, strict=False))
             for row in rows
         }
+
+
+def _fixpoint(
+    stratum: Stratum, relations: Sequence[Relation], session: "_Session"
+) -> dict[str, set[Row]]:
+    """Semi-naive. `NAME#new` has what a round derives, and `NAME#delta` what it starts from."""
+    for rule in stratum.rules:
+        head = rule.head._replace(relation=f"{rule.head.relation}#new")
+        if not (recursive := stratum.recursive_atoms(rule)):
+            session.define(head._replace(terms=(Constant(0), *head.terms)), rule.body)
+        for index, atom in recursive.items():
+            delta = Atom(f"{atom.relation}#delta", (_ROUND, *atom.terms), atom.position)
+            body = list(rule.body)
+            body[index] = delta
+            if not any(isinstance(term, Call) for term in atom.terms):
+                body.insert(0, body.pop(index))
+            session.define(head._replace(terms=(_ROUND, *head.terms)), body)
+    derived: dict[str, set[Row]] = {each.name: set() for each in relations}
+    for name, width in ((each.name, len(each.columns)) for each in relations):
+        for suffix, extra in (("", 0), ("#new", 1), ("#delta", 1)):
+            session.declare(name + suffix, width + extra)
+    is_recursive = any(map(stratum.recursive_atoms, stratum.rules))
+    for number in count():
+        fresh = {
+            each.name: set(session.ask(f"{each.name}#new", len(each.columns), number))
+            - derived[each.name]
+            for each in relations
+        }
+        for name, rows in fresh.items():
+            derived[name] |= rows
+            for row in rows if is_recursive else ():
+                session.add(name, row)
+                session.add(f"{name}#delta", (number + 1, *row))
+        if not (is_recursive and any(fresh.values())):
+            break
+    return derived
 
 
 def _kept(relation: Relation, rows: Iterable[Row]) -> set[Row]:
@@ -125,16 +157,22 @@ class _Session:
         never = pyEngine.Literal(f"r_{name}", [pyEngine.Const(1)] * (arity + 1))
         pyEngine.assert_(pyEngine.Clause(never, []))
 
-    def ask(self, name: str, arity: int) -> list[Row]:
-        answers = _literal(name, [Variable(f"V{index}") for index in range(arity)]).ask()
-        return [answer[1:] for answer in answers]
+    def add(self, name: str, row: Row) -> None:
+        pyEngine.assert_(pyEngine.Clause(_literal(name, list(map(Constant, row))), []))
+
+    def ask(self, name: str, arity: int, *given: Value) -> list[Row]:
+        """The other columns of the facts that start with these values."""
+        terms: list[Term] = [*map(Constant, given), *(Variable(f"V{i}") for i in range(arity))]
+        answers = _literal(name, terms).ask()
+        # A goal with no variable that holds has the answer True.
+        return [()] if answers is True else [answer[1 + len(given) :] for answer in answers]
 
     def _goals(self, literal: Literal) -> Iterator[Any]:
         match literal:
             case Atom():
-                yield from self._atom_goals(literal, negated=False)
+                yield from self._atom_goals(literal)
             case Negation() if self._known[literal.atom.relation]:
-                yield from self._atom_goals(literal.atom, negated=True)
+                yield self._absence(literal.atom)
             case Condition():
                 yield self._computation(literal.test, Constant(True))
             case Assignment():
@@ -142,29 +180,36 @@ class _Session:
             case Aggregate():
                 yield from self._reduction(literal)
 
-    def _atom_goals(self, atom: Atom, *, negated: bool) -> Iterator[Any]:
+    def _atom_goals(self, atom: Atom) -> Iterator[Any]:
         terms = list(atom.terms)
         for index, term in enumerate(terms):
             if isinstance(term, Call):
                 terms[index] = Variable(f"Computed{next(_serial_numbers)}")
                 yield self._computation(term, terms[index])
-        name = atom.relation
-        if negated:
-            # Negate a projection without the wildcards, so that the negated goal is ground.
-            kept = [
-                i for i, t in enumerate(terms) if not (isinstance(t, Variable) and t.is_wildcard)
-            ]
-            name = f"{name}#{'#'.join(map(str, kept))}"
-            self._known[name] = {tuple(row[i] for i in kept) for row in self._known[atom.relation]}
-            terms = [terms[index] for index in kept]
-        self._assert_facts(name, len(terms))
-        yield _literal(name, terms, negated=negated)
+        self._assert_facts(atom.relation, len(terms))
+        yield _literal(atom.relation, terms)
+
+    def _absence(self, atom: Atom) -> Any:
+        terms = {
+            index: term
+            for index, term in enumerate(atom.terms)
+            if not (isinstance(term, Variable) and term.is_wildcard)
+        }
+        present = {tuple(row[index] for index in terms) for row in self._known[atom.relation]}
+        names = sorted(names_of(terms.values()))
+
+        def is_absent(*values: Value) -> bool:
+            bindings = dict(zip(names, values, strict=True))
+            row = tuple(compute(term, bindings) for term in terms.values())
+            return None not in row and row not in present
+
+        return self._function(is_absent, names, Constant(True))
 
     def _assert_facts(self, name: str, arity: int) -> None:
         if name in self._known and name not in self._asserted:
             self._asserted.add(name)
             for row in self._known[name]:
-                pyEngine.assert_(pyEngine.Clause(_literal(name, list(map(Constant, row))), []))
+                self.add(name, row)
             if not self._known[name]:
                 self.declare(name, arity)
 
@@ -200,7 +245,7 @@ class _Session:
             keys = Atom(
                 f"keys of {helper}", tuple(map(Variable, aggregate.keys)), aggregate.position
             )
-            yield from self._atom_goals(keys, negated=False)
+            yield from self._atom_goals(keys)
         given = sorted(names_of(aggregate.outer_terms))
 
         def reduce(*values: Value) -> Any:
@@ -228,7 +273,7 @@ class _Session:
         return _literal(name, [*map(Variable, inputs), result])
 
 
-def _literal(name: str, terms: Sequence[Term], *, negated: bool = False) -> Any:
+def _literal(name: str, terms: Sequence[Term]) -> Any:
     """A pyDatalog literal. A constant first column lets a relation have no columns of its own."""
     arguments = [pyEngine.Const(0)]
     for term in terms:
@@ -236,4 +281,4 @@ def _literal(name: str, terms: Sequence[Term], *, negated: bool = False) -> Any:
             arguments.append(pyEngine.Var(term.name))
         else:
             arguments.append(pyEngine.Const(compute(term, {})))
-    return pyEngine.Literal(f"{'~' * negated}r_{name}", arguments)
+    return pyEngine.Literal(f"r_{name}", arguments)
