@@ -41,6 +41,32 @@ def two_way_branches() -> dict:
     return manifest
 
 
+def wide_fork(branches: int = 12, length: int = 5) -> dict:
+    """Its phases can run in some 10^57 orders."""
+    lanes = [[f"b{branch}_{n}" for n in range(length)] for branch in range(branches)]
+    successors = {"start": [lane[0] for lane in lanes]}
+    successors |= {p: [q] for lane in lanes for p, q in pairwise([*lane, "join"])}
+    manifest = _loop(successors | {"join": ["start"]})
+    for phase in manifest["phases"][1:-1:length]:
+        phase["parallel"] = True
+    return manifest
+
+
+def guarded_choices(choices: int = 20) -> dict:
+    """Each reads a name of its own, and passes a token along either of its two ways."""
+    successors, fields = {"start": ["r0"]}, {}
+    outcome = {"tokens": ["OutcomeSignal"]}
+    for n in range(choices):
+        successors |= {f"r{n}": [f"a{n}", f"b{n}"], f"a{n}": [f"r{n + 1}"], f"b{n}": [f"r{n + 1}"]}
+        guards = {f"a{n}": f"score_{n} > 0.5", f"b{n}": "else"}
+        fields[f"r{n}"] = {"kind": "route", "refinements": {"guards": guards}, "outputs": outcome}
+        fields[f"a{n}"] = fields[f"b{n}"] = {"inputs": outcome}
+    manifest = _loop(successors | {f"r{choices}": ["start"]})
+    for phase in manifest["phases"]:
+        phase |= fields.get(phase["id"], {})
+    return manifest
+
+
 def one_trace(size: int) -> Iterator[dict]:
     """The runs of the ordinary log, one after another."""
     for seq, event in enumerate(islice(events(at_once=1), size)):

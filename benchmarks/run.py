@@ -164,6 +164,8 @@ def shapes(work: Workloads) -> bool:
         ("a chain of 2,000 phases", awkward.long_chain()),
         ("the same, whose latencies outlast its token", awkward.long_chain_with_latencies()),
         ("500 two-way branches in a row", awkward.two_way_branches()),
+        ("12 parallel branches of 5 phases", awkward.wide_fork()),
+        ("20 guarded choices in a row", awkward.guarded_choices()),
     ):
         measure(name, [COMMAND, "check", work.document(work.folder / "shape.json", manifest)])
     for name, events in (

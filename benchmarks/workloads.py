@@ -8,7 +8,7 @@ DEGRADED_SHARE = 0.2
 FAULTY_SHARE = 0.02
 
 _STEPS = ["rank", "filter", "enrich", "score", "verify", "plan", "review", "merge", "label"]
-_CONDITIONS = ["status == 'failure'", "status in ['success', 'failure']", "confidence >= 0.{}"]
+_CONDITIONS = ["status == 'failure'", "status in ['success', 'failure']", "evidence.score >= 0.{}"]
 
 
 def write_corpus(folder: Path, size: int, seed: int = 1) -> None:
@@ -72,8 +72,8 @@ def _phases(rng: random.Random) -> list[dict]:
         for index, phase in enumerate(middle):
             if shape == "fork":
                 phase["parallel"] = True
-            elif index < 2:
-                phase["refinements"] = {"requires_kappa": ["== 0", "> 0"][index]}
+            else:
+                phase["refinements"] = {"requires_kappa": ["== 0", "> 0", "> 1", "< 3"][index]}
     else:
         firsts, onward = names[:1], [*names[1:], "apply"]
         middle = [_phase(p, "custom", [q]) for p, q in zip(names, onward, strict=True)]

@@ -18,6 +18,7 @@ needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the published fil
 LINEAR, AFFINE = "TopologyContext", "ConsolidationEvent"
 SLOTS = {"memory": "mem://a", "policy": "pol://a", "audit": "log://a", "auth": "idp://a"}
 
+_REFINED_LISTS = ("optional_inputs", "preceded_by", "followed_by", "logged_as")
 _NESTED = {
     "source": ("inputs", "from"),
     "takes": ("inputs", "tokens"),
@@ -31,6 +32,8 @@ _NESTED = {
     "kappa": ("refinements", "requires_kappa"),
     "latency": ("refinements", "latency_ms_max"),
     "branch": ("refinements", "branch_predicate"),
+    **{key: ("refinements", key) for key in ("guards", "initial", "final", "repeats")},
+    **{key: ("refinements", key) for key in _REFINED_LISTS},
 }
 
 
@@ -47,6 +50,7 @@ def phase(spec, **fields):
         if key in _NESTED:
             part, field = _NESTED[key]
             is_list = part != "refinements" and field not in ("from", "to")
+            is_list |= key in _REFINED_LISTS and isinstance(value, str)
             built.setdefault(part, {})[field] = value.split() if is_list else value
         else:
             built[key] = value

@@ -1,7 +1,7 @@
 """Builds findings. The message, the place and the run of each are all read off its proof."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ..datalog.model import Model
 from ..datalog.proofs import Fact, Proofs, Step, written_atoms

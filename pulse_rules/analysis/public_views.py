@@ -70,7 +70,8 @@ def subject_naming(program: Program) -> tuple[str, ...]:
 
 def public_names(program: Program) -> list[str]:
     """Ours that are promised to stay, and then the user's own."""
-    return [*(name for (name,) in listed(program, "public")), *_own_names(program)]
+    ours = (name for (name,) in listed(program, "public"))
+    return list(dict.fromkeys([*ours, *_own_names(program)]))
 
 
 def _own_names(program: Program) -> list[str]:
@@ -123,7 +124,8 @@ def adopt(
 
     The relations that it defines get the tag. The program comes back with the bridges they need.
     """
-    defined = _defined(statements, public_names(program))
+    hideable = {name for (name,) in listed(program, "hideable")}.difference(_own_names(program))
+    defined = _defined(statements, set(public_names(program)) - hideable)
     known = {name: each for name, each in vocabulary(program).items() if name not in defined}
     read = [a for each in statements if isinstance(each, Rule) for a, _ in atoms_of(each.body)]
     for atom in read:
@@ -140,7 +142,7 @@ def adopt(
     return program, [with_relations_renamed(each, names) for each in statements]
 
 
-def _defined(statements: Iterable[Statement], public: Sequence[str]) -> set[str]:
+def _defined(statements: Iterable[Statement], public: Set[str]) -> set[str]:
     names = set()
     for each in statements:
         if isinstance(each, Relation) and each.is_input:

@@ -105,6 +105,9 @@ def _check(
 @click.option(
     "--run-timeout", default="1h", metavar="DURATION", help="How long a run may stay unfinished."
 )
+@click.option(
+    "--clock-skew", default="5s", metavar="DURATION", help="How far two traces' clocks may differ."
+)
 @click.option("--partial", is_flag=True, help="The log was cut at its start.")
 @shared.file("--emit-violations", "Write every violation there, as CloudEvents.")
 @click.option("--memory-limit", metavar="SIZE", help="Spill to disk past this, as in 512MB.")

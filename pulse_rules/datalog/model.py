@@ -14,7 +14,7 @@ from .plan import Scan
 from .program import Program
 from .store import Store, connect
 from .strata import Stratum
-from .syntax import Atom, Row, Rule
+from .syntax import Atom, Row, Rule, atoms_of
 
 Inputs = Mapping[str, Rows]
 
@@ -69,6 +69,7 @@ class Model(ABC):
         # One lock a stratum or input. Strata read only earlier ones, so no two threads deadlock.
         self._locks = {name: Lock() for name in (*self._sizes, *self._prepared, *withheld)}
         self._supplied = {*self._prepared, *withheld, *(n for n, s in self._sizes.items() if s)}
+        self._helped: set[str] = set()
         self.extend(program)
 
     def extend(self, program: Program) -> None:
@@ -93,6 +94,8 @@ class Model(ABC):
         if relation not in self._possible:
             return 0
         if relation not in self._sizes:
+            if self._locks[relation].locked():
+                self._help_with(relation)
             with self._locks[relation]:
                 if relation not in self._sizes:
                     self._compute(relation)
@@ -143,11 +146,13 @@ class Model(ABC):
     def rows_about(self, relation: str, numbers: Sequence[int]) -> list[Row]:
         """Those whose first column is one of these whole numbers, sorted."""
         self._require_exported(relation)
-        if not self.size(relation):
+        if not (numbers and self.size(relation)):
             return []
         first, *_ = self.store.columns(self.program.relations[relation])
-        among = f"{first} IN (SELECT unnest([{', '.join(map(sql.literal, numbers))}]))"
-        return self.store.fetch(f"FROM {self.table(relation)} WHERE {among} ORDER BY ALL", [relation])
+        among = f"{first} IN (SELECT unnest({list(numbers)}))"
+        return self.store.fetch(
+            f"FROM {self.table(relation)} WHERE {among} ORDER BY ALL", [relation]
+        )
 
     def index(self, relation: str) -> dict[Row, list[int]]:
         """The whole numbers in a relation's first column, grouped by the rest of the row."""
@@ -214,6 +219,18 @@ class Model(ABC):
         ]
         needed.sort(key=lambda relation: relation not in self._sizes)
         return self._possible.issuperset(needed) and all(map(self.size, needed))
+
+    def _help_with(self, relation: str) -> None:
+        """Rather than wait for another thread, work through what it needs from the other end."""
+        stratum = self.program.stratum_of.get(relation)
+        if stratum is None or stratum.relations[0] in self._helped:
+            return
+        self._helped.add(stratum.relations[0])
+        for rule in reversed(stratum.rules):
+            if self.can_fire(rule, stratum):
+                for atom, _ in reversed(list(atoms_of(rule.body))):
+                    if atom.relation not in stratum.relations:
+                        self.size(atom.relation)
 
     def _require_exported(self, relation: str) -> None:
         """A name with `@` was made by the caller itself."""

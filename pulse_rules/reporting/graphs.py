@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from ..commands.derive import DerivedLoop
+from ..results.automaton import Automaton
 from .json_report import REPORT_VERSION, dumps
-from .phrases import session_type_text
+from .phrases import refinement_lines, session_type_text
 from .terminal import padded, visible, width
 
 
@@ -16,10 +17,23 @@ def _marks(loop: DerivedLoop, phase: str) -> list[str]:
         "entry": phase in graph.entries,
         "final": phase in graph.finals,
         "fork": phase in graph.forks,
+        "repeats": phase in graph.repeats,
         "unreachable": phase not in loop.reachable,
         "stuck": phase in loop.stuck,
     }
     return [mark for mark, applies in marks.items() if applies]
+
+
+def _links(graph: Automaton) -> Iterator[tuple[str, str, list[str]]]:
+    """Each edge, with what is written along it."""
+    guards = graph.guards
+    for links, notes in ((graph.edges, []), (graph.restarts, ["restart"])):
+        for link in links:
+            yield *link, [*notes, guards[link]] if link in guards else notes
+
+
+def _roles(graph: Automaton, phase: str) -> list[str]:
+    return ["fork"] * (phase in graph.forks) + ["repeats"] * (phase in graph.repeats)
 
 
 def _text(loop: DerivedLoop) -> Iterator[str]:
@@ -28,17 +42,17 @@ def _text(loop: DerivedLoop) -> Iterator[str]:
     yield f"session type: {visible(session_type_text(graph))}"
     yield ""
     targets: dict[str, list[str]] = {phase: [] for phase in graph.phases}
-    for links, note in ((graph.edges, ""), (graph.restarts, " (restart)")):
-        for source, target in links:
-            targets[source].append(target + note)
+    for source, target, notes in _links(graph):
+        targets[source].append(target + f" ({', '.join(notes)})" * bool(notes))
     names = {
         phase: visible(f"{phase} [{', '.join([kind, *_marks(loop, phase)])}]")
         for phase, kind in graph.phases.items()
     }
-    column = max(map(width, names.values()), default=0)
+    column, details = max(map(width, names.values()), default=0), refinement_lines(graph)
     for phase, name in names.items():
         onward = f"  → {', '.join(targets[phase])}" if targets[phase] else ""
         yield (padded(name, column) + visible(onward)).rstrip()
+        yield from (f"    {visible(line)}" for line in details.get(phase, ()))
 
 
 def _json(loop: DerivedLoop) -> Iterator[str]:
@@ -48,6 +62,8 @@ def _json(loop: DerivedLoop) -> Iterator[str]:
 def derived_as_json(loop: DerivedLoop) -> dict[str, Any]:
     graph = loop.automaton
     links = [(link, False) for link in graph.edges] + [(link, True) for link in graph.restarts]
+    guards = {link: {"guard": text} for link, text in graph.guards.items()}
+    details = {phase: {"refinements": keys} for phase, keys in graph.refinements.items()}
     return {
         "report_version": REPORT_VERSION,
         "id": loop.id,
@@ -56,11 +72,18 @@ def derived_as_json(loop: DerivedLoop) -> dict[str, Any]:
         "degraded_checks": loop.degraded_checks,
         "session_type": loop.session_type,
         **({"session_type_too_large": True} if graph.too_large else {}),
-        "phases": [{"id": phase, "kind": kind} for phase, kind in graph.phases.items()],
-        "edges": [{"from": p, "to": q, "restart": restart} for (p, q), restart in links],
+        "phases": [
+            {"id": phase, "kind": kind, **details.get(phase, {})}
+            for phase, kind in graph.phases.items()
+        ],
+        "edges": [
+            {"from": p, "to": q, "restart": restart, **guards.get((p, q), {})}
+            for (p, q), restart in links
+        ],
         "entries": graph.entries,
         "finals": graph.finals,
         "forks": graph.forks,
+        "repeats": graph.repeats,
         "reachable": [phase for phase in graph.phases if phase in loop.reachable],
         "stuck": [phase for phase in graph.phases if phase in loop.stuck],
     }
@@ -78,15 +101,17 @@ def _dot(loop: DerivedLoop) -> Iterator[str]:
     yield "  rankdir=LR;"
     yield "  node [shape=box, style=rounded];"
     yield '  "(start)" [shape=point];'
+    details = refinement_lines(graph)
     for phase, kind in graph.phases.items():
         style = ", peripheries=2" * (phase in graph.finals)
         style += ", color=red" * (phase in loop.stuck or phase not in loop.reachable)
-        label = dot_text(phase, kind + ", fork" * (phase in graph.forks))
+        label = dot_text(phase, ", ".join([kind, *_roles(graph, phase)]), *details.get(phase, ()))
         yield f"  {dot_text(phase)} [label={label}{style}];"
     yield from (f'  "(start)" -> {dot_text(phase)};' for phase in graph.entries)
-    yield from (f"  {dot_text(p)} -> {dot_text(q)};" for p, q in graph.edges)
-    for p, q in graph.restarts:
-        yield f'  {dot_text(p)} -> {dot_text(q)} [style=dashed, label="restart"];'
+    restarts = set(graph.restarts)
+    for p, q, notes in _links(graph):
+        style = f" [{'style=dashed, ' * ((p, q) in restarts)}label={dot_text(*notes)}]"
+        yield f"  {dot_text(p)} -> {dot_text(q)}{style * bool(notes)};"
     yield "}"
 
 
@@ -101,12 +126,15 @@ def _mermaid(loop: DerivedLoop) -> Iterator[str]:
     node = {phase: f"p{index}" for index, phase in enumerate(graph.phases)}
     yield "stateDiagram-v2"
     yield "  direction LR"
+    details = refinement_lines(graph)
     for phase in graph.phases:
-        label = mermaid_text(phase)
-        yield f'  state "{label}{" (fork)" * (phase in graph.forks)}" as {node[phase]}'
+        roles = _roles(graph, phase)
+        label = mermaid_text(phase + f" ({', '.join(roles)})" * bool(roles))
+        yield f'  state "{label}" as {node[phase]}'
+        yield from (f"  {node[phase]}: {mermaid_text(line)}" for line in details.get(phase, ()))
     yield from (f"  [*] --> {node[phase]}" for phase in graph.entries)
-    yield from (f"  {node[p]} --> {node[q]}" for p, q in graph.edges)
-    yield from (f"  {node[p]} --> {node[q]}: restart" for p, q in graph.restarts)
+    for p, q, notes in _links(graph):
+        yield f"  {node[p]} --> {node[q]}" + f": {mermaid_text(', '.join(notes))}" * bool(notes)
     yield from (f"  {node[phase]} --> [*]" for phase in graph.finals)
 
 

@@ -10,6 +10,7 @@ from ..results.illustration import Traffic
 from .drawing import Arrow, Box, Drawing, label, room_for, weight_of
 from .finding_text import run_of
 from .layout import Edge
+from .phrases import refinement_lines
 from .terminal import counted
 
 # Past these, a layered layout can take minutes, and nobody could read it.
@@ -54,24 +55,30 @@ class PhaseGraph:
 
     def _boxes(self) -> Iterator[Box]:
         finals, forks = set(self._graph.finals), set(self._graph.forks)
+        repeats, details = set(self._graph.repeats), refinement_lines(self._graph)
         for phase, index in self._phases.items():
             roles = [self._graph.phases[phase], *["fork"] * (phase in forks)]
-            roles += ["final"] * (phase in finals)
-            lines, marks = (label(phase), label(", ".join(roles))), "final" * (phase in finals)
+            roles += ["repeats"] * (phase in repeats) + ["final"] * (phase in finals)
+            lines = [label(each) for each in (phase, ", ".join(roles), *details.get(phase, ()))]
+            marks = "final" * (phase in finals)
             yield Box(lines, phase, marks, f"p{index}", size=room_for(lines, (22, 12)))
 
     def _arrows(self) -> Iterator[Arrow]:
         most = max((each.steps for each in self._traffic.values()), default=0)
+        guards = self._graph.guards
         for pair, index in self._pairs.items():
             seen = self._traffic.get(pair, Traffic(*pair, is_illegal=False, steps=0))
             role = "illegal" if seen.is_illegal else self._links[pair]
             title = " → ".join(pair) + _EXPLAINED.get(role, "")
+            guard = [label(guards[pair])] if pair in guards else []
+            title += f" [{guards[pair]}]" if guard else ""
             if not most:
-                yield Arrow((), title, role, f"e{index}")
+                yield Arrow(guard, title, role, f"e{index}")
                 continue
             title += f": taken {counted(seen.steps, 'time')}"
             marks = role + " idle" * (not seen.steps)
-            yield Arrow([f"{seen.steps:,}"], title, marks, f"e{index}", weight_of(seen.steps, most))
+            lines = [*guard, f"{seen.steps:,}"]
+            yield Arrow(lines, title, marks, f"e{index}", weight_of(seen.steps, most))
 
     def _note(self) -> str:
         phases, edges = len(self._graph.phases), len(self._links)

@@ -29,6 +29,14 @@ def session_type_text(automaton: Automaton) -> str:
     return automaton.session_type or absent
 
 
+def refinement_lines(automaton: Automaton) -> dict[str, list[str]]:
+    """By phase, as in `preceded by: approve`."""
+    return {
+        phase: [f"{key.replace('_', ' ')}: {', '.join(values)}" for key, values in keys.items()]
+        for phase, keys in automaton.refinements.items()
+    }
+
+
 def status_lines(subject: Subject, paint: Palette) -> Iterator[str]:
     column = status_width(subject)
     for status, colour in STATUS_COLOURS.items():
@@ -109,6 +117,8 @@ def summary_of(report: Report) -> str:
     parts[0] += " checked"
     if failed := sum("fail" in subject.tests.values() for subject in report.subjects):
         parts.append(f"{failed:,} failed")
+    if report._undecided:
+        parts.append(f"{report._undecided:,} undecided")
     if degraded := sum(subject.degraded_checks for subject in report.subjects):
         parts.append(f"{degraded:,} degraded")
     parts += totals_by_severity(report)

@@ -13,6 +13,8 @@ class Automaton:
     phases: Mapping[str, str]
     """Each phase's kind, by id."""
     _shape: Shape = field(repr=False)
+    _refined: tuple[tuple[str, str, str, str], ...] = field(default=(), repr=False)
+    """The loop's rows of the relation `refined`."""
 
     @property
     def entries(self) -> tuple[str, ...]:
@@ -25,6 +27,24 @@ class Automaton:
     @property
     def forks(self) -> tuple[str, ...]:
         return tuple(phase for phase, _ in self._pairs("fork"))
+
+    @property
+    def repeats(self) -> tuple[str, ...]:
+        return tuple(phase for phase, _ in self._pairs("repeats"))
+
+    @property
+    def guards(self) -> dict[tuple[str, str], str]:
+        """The condition of each edge that has one."""
+        return {(p, q): text for p, key, q, text in self._refined if key == "guards"}
+
+    @property
+    def refinements(self) -> dict[str, dict[str, list[str]]]:
+        """By phase: its `requires_kappa`, and those of its refinements that are lists."""
+        found: dict[str, dict[str, list[str]]] = {}
+        for phase, key, _, value in self._refined:
+            if key != "guards":
+                found.setdefault(phase, {}).setdefault(key, []).append(value)
+        return found
 
     @property
     def edges(self) -> tuple[tuple[str, str], ...]:

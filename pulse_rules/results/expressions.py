@@ -64,7 +64,9 @@ def spelt(factors: Factors) -> str:
 
 
 def _alternatives(factors: Factors) -> Sequence[Factors]:
-    return factors[0].choices if len(factors) == 1 and isinstance(factors[0], _Choice) else [factors]
+    return (
+        factors[0].choices if len(factors) == 1 and isinstance(factors[0], _Choice) else [factors]
+    )
 
 
 def _shared(choices: Sequence[Factors]) -> int:

@@ -185,6 +185,8 @@ class Report:
     """Exact, and with the rules that are turned off."""
     baseline: BaselineUse | None = None
     _strict: bool = field(default=False, compare=False, repr=False)
+    _undecided: int = field(default=0, compare=False, repr=False)
+    """How many subjects are past a bound, so that some test of theirs is pending."""
     _titles: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
     _files: tuple[str, ...] = field(default=(), compare=False, repr=False)
     """What it was made from, as far as the arguments do not say."""

@@ -61,7 +61,7 @@ class _Graph:
         """Each phase before those that it leads to, except round a cycle."""
         done, seen, path = [], {_START}, [(_START, iter(self._edges[_START]))]
         while path:
-            node, onward = path[-1]
+            _, onward = path[-1]
             if (target := next((each for each in onward if each not in seen), None)) is None:
                 done.append(path.pop()[0])
             else:
@@ -82,9 +82,13 @@ class _Graph:
             del self._edges[fork][head]
         for thread in threads:
             may_end = self._edges[fork].get(thread.head)
-            self._edges[fork][thread.head] = thread.done if may_end is None else optional(thread.done)
+            self._edges[fork][thread.head] = (
+                thread.done if may_end is None else optional(thread.done)
+            )
 
-    def _first_meeting(self, fork: int, threads: Sequence["_Thread"]) -> tuple[int, list["_Thread"]]:
+    def _first_meeting(
+        self, fork: int, threads: Sequence["_Thread"]
+    ) -> tuple[int, list["_Thread"]]:
         """The first phase that several lead to, and those; or else the end, and all of them."""
         reached: dict[int, list[_Thread]] = defaultdict(list)
         for thread in (each for each in threads if each.head != _END):
@@ -123,7 +127,7 @@ class _Graph:
     def _runs(self, nodes: Set[int], heads: Mapping[int, Factors], stop: int) -> Factors | None:
         """The paths through these nodes from the heads to `stop`, by state elimination.
 
-        Removing first the phase that the fewest paths pass keeps a series of choices linear in size.
+        Removing first the phase that the fewest paths pass keeps a row of choices linear in size.
         """
         paths = _Paths()
         for head, label in heads.items():

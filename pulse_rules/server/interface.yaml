@@ -297,6 +297,10 @@ tools:
         type: [string, number]
         default: 1h
         description: How long a run may stay unfinished, as 90s, 15m or 2d.
+      clock_skew:
+        type: [string, number]
+        default: 5s
+        description: How far the clocks of two traces may differ.
       partial:
         type: boolean
         default: false

@@ -66,6 +66,18 @@ check:
     to: t.b
     token: t.v1.Stop
     after: [4, 3]
+--- # ambiguous-logged-name
+check:
+- loop_id: acme.main
+  phases:
+  - id: a
+    kind: retrieve
+    successors: [b]
+  - id: b
+    kind: act
+    successors: []
+    refinements:
+      logged_as: [a, Pay]
 --- # audit-claim-without-log
 check:
 - loop_id: acme.main
@@ -115,6 +127,31 @@ manifests:
     kind: act
     successors: [f]
     parallel: true
+--- # branches-deadlock
+check:
+- loop_id: acme.main
+  phases:
+  - id: a
+    kind: retrieve
+    successors: [b, c]
+  - id: b
+    kind: act
+    successors: [j]
+    parallel: true
+    outputs:
+      tokens: [TopologyContext]
+  - id: c
+    kind: act
+    successors: [j]
+    parallel: true
+  - id: j
+    kind: route
+    successors: [b, z]
+    inputs:
+      tokens: [TopologyContext]
+  - id: z
+    kind: act
+    successors: []
 --- # cadence-changed
 compat:
   old:
@@ -664,6 +701,38 @@ check:
     kind: act
     successors: []
     refinements: {requires_kappa: '> 0'}
+--- # cycle-never-exits
+check:
+- loop_id: acme.main
+  phases:
+  - id: a
+    kind: retrieve
+    successors: [b]
+  - id: b
+    kind: act
+    successors: [r]
+  - id: r
+    kind: route
+    successors: [b, z]
+    refinements:
+      guards: {b: kappa > 0, z: else}
+  - id: z
+    kind: act
+    successors: []
+--- # dead-end
+check:
+- loop_id: acme.main
+  phases:
+  - id: a
+    kind: retrieve
+    successors: [b, c]
+  - id: b
+    kind: act
+    successors: []
+    refinements: {final: false}
+  - id: c
+    kind: act
+    successors: []
 --- # deadlock
 check:
 - choreography_id: t.talk
@@ -1330,6 +1399,57 @@ compat:
     cadence:
       type: event
       params: {filter: n > 0}
+--- # fork-reentered
+check:
+- loop_id: acme.main
+  phases:
+  - id: a
+    kind: retrieve
+    successors: [f]
+  - id: f
+    kind: act
+    successors: [b, c]
+  - id: b
+    kind: route
+    successors: [f, z]
+    parallel: true
+  - id: c
+    kind: act
+    successors: [z]
+    parallel: true
+  - id: z
+    kind: act
+    successors: []
+--- # guard-without-edge
+check:
+- loop_id: acme.main
+  phases:
+  - id: a
+    kind: retrieve
+    successors: [b]
+    refinements:
+      guards: {c: amount > 100}
+  - id: b
+    kind: act
+    successors: [c]
+  - id: c
+    kind: act
+    successors: []
+--- # guards-not-covered
+check:
+- loop_id: acme.main
+  phases:
+  - id: a
+    kind: retrieve
+    successors: [b, c]
+    refinements:
+      guards: {b: amount > 100, c: amount < 100}
+  - id: b
+    kind: act
+    successors: []
+  - id: c
+    kind: act
+    successors: []
 --- # idempotent-output-differs
 audit:
 - {trace_id: t, phase_id: a, time: 1775822405, signature: s, output_hash: '1'}
@@ -1535,6 +1655,29 @@ compat:
     - id: c
       kind: act
       successors: [a]
+--- # join-too-early
+audit:
+- {trace_id: t, phase_id: f, time: 1775822400}
+- {trace_id: t, phase_id: x, time: 1775822401, duration_ms: 5000}
+- {trace_id: t, phase_id: y, time: 1775822401.5, duration_ms: 100}
+- {trace_id: t, phase_id: j, time: 1775822402}
+manifests:
+- loop_id: acme.main
+  phases:
+  - id: f
+    kind: retrieve
+    successors: [x, y]
+  - id: x
+    kind: act
+    successors: [j]
+    parallel: true
+  - id: y
+    kind: act
+    successors: [j]
+    parallel: true
+  - id: j
+    kind: act
+    successors: [f]
 --- # kappa-narrowed
 compat:
   old:
@@ -1954,6 +2097,20 @@ check:
   nesting:
     parent_loop: null
     inner_loops: []
+--- # no-run-ends
+check:
+- loop_id: acme.main
+  phases:
+  - id: a
+    kind: retrieve
+    successors: [b]
+  - id: b
+    kind: act
+    successors: [r]
+  - id: r
+    kind: route
+    successors: [a]
+  closure: {from_phase: b, to_phase: a}
 --- # no-run-left
 compat:
   old:
@@ -1981,6 +2138,40 @@ compat:
       kind: act
       successors: [c]
     closure: {from_phase: b, to_phase: a}
+--- # not-followed
+check:
+- loop_id: acme.main
+  phases:
+  - id: a
+    kind: retrieve
+    successors: [b]
+  - id: b
+    kind: route
+    successors: [c, d]
+    refinements:
+      followed_by: [c]
+  - id: c
+    kind: act
+    successors: []
+  - id: d
+    kind: act
+    successors: []
+--- # not-preceded
+check:
+- loop_id: acme.main
+  phases:
+  - id: a
+    kind: retrieve
+    successors: [ok]
+  - id: ok
+    kind: act
+    successors: [pay]
+    on_failure: skip
+  - id: pay
+    kind: act
+    successors: []
+    refinements:
+      preceded_by: [ok]
 --- # ordered-parallel
 check:
 - choreography_id: t.talk
@@ -2224,6 +2415,26 @@ compat:
     - id: c
       kind: act
       successors: [a]
+--- # phase-never-runs
+check:
+- loop_id: acme.main
+  phases:
+  - id: a
+    kind: retrieve
+    successors: [b, z]
+    refinements:
+      guards: {b: amount > 100, z: else}
+  - id: b
+    kind: route
+    successors: [c, z]
+    refinements:
+      guards: {c: amount <= 100, z: else}
+  - id: c
+    kind: act
+    successors: []
+  - id: z
+    kind: act
+    successors: []
 --- # phase-removed
 compat:
   old:
@@ -2618,6 +2829,40 @@ compat:
     - {id: c, kind: act}
     - {id: b, kind: act}
     - {id: d, kind: act}
+--- # step-forbidden-by-kappa
+audit:
+- trace_id: t
+  phase_id: a
+  emitted:
+  - token: TopologyContext
+    id: k
+    data: {max_kappa: 0}
+- trace_id: t
+  phase_id: r
+  consumed:
+  - {token: TopologyContext, id: k}
+- {trace_id: t, phase_id: d}
+- {trace_id: t, phase_id: c}
+manifests:
+- loop_id: acme.main
+  phases:
+  - id: a
+    kind: retrieve
+    successors: [r]
+    outputs:
+      tokens: [TopologyContext]
+  - id: r
+    kind: route
+    successors: [d, c]
+    inputs:
+      tokens: [TopologyContext]
+  - id: d
+    kind: learn
+    successors: [c]
+    refinements: {requires_kappa: '> 0'}
+  - id: c
+    kind: act
+    successors: [a]
 --- # step-never-happens
 check:
 - choreography_id: t.talk
@@ -2686,6 +2931,51 @@ check:
   - id: b
     kind: act
     successors: [a]
+--- # timeout-exceeded
+audit:
+- {trace_id: t, phase_id: a}
+- {trace_id: t, phase_id: b, duration_ms: 51}
+- {trace_id: t, phase_id: c}
+manifests:
+- loop_id: acme.main
+  phases:
+  - id: a
+    kind: retrieve
+    successors: [b]
+    outputs:
+      tokens: [TopologyContext]
+  - id: b
+    kind: act
+    successors: [c]
+    timeout_ms: 50
+  - id: c
+    kind: act
+    successors: [a]
+    inputs:
+      tokens: [TopologyContext]
+--- # token-abandoned
+audit:
+- trace_id: t
+  phase_id: a
+  emitted:
+  - {token: TopologyContext, id: k}
+- {trace_id: t, phase_id: b, status: error}
+manifests:
+- loop_id: acme.main
+  phases:
+  - id: a
+    kind: retrieve
+    successors: [b]
+    outputs:
+      tokens: [TopologyContext]
+  - id: b
+    kind: act
+    successors: [c]
+  - id: c
+    kind: act
+    successors: [a]
+    inputs:
+      tokens: [TopologyContext]
 --- # token-crosses-workspaces
 audit:
 - trace_id: t
@@ -2814,6 +3104,132 @@ manifests:
   - id: c
     kind: act
     successors: [a]
+--- # too-many-states
+check:
+- loop_id: acme.main
+  phases:
+  - id: a
+    kind: retrieve
+    successors: [b0, b1, b2, b3, b4, b5, b6, b7, b8, b9, b10, b11, b12, b13]
+    outputs:
+      tokens: [TopologyContext]
+  - id: b0
+    kind: act
+    successors: [z]
+    parallel: true
+    inputs:
+      tokens: [TopologyContext]
+    outputs:
+      tokens: [TopologyContext]
+  - id: b1
+    kind: act
+    successors: [z]
+    parallel: true
+    inputs:
+      tokens: [TopologyContext]
+    outputs:
+      tokens: [TopologyContext]
+  - id: b2
+    kind: act
+    successors: [z]
+    parallel: true
+    inputs:
+      tokens: [TopologyContext]
+    outputs:
+      tokens: [TopologyContext]
+  - id: b3
+    kind: act
+    successors: [z]
+    parallel: true
+    inputs:
+      tokens: [TopologyContext]
+    outputs:
+      tokens: [TopologyContext]
+  - id: b4
+    kind: act
+    successors: [z]
+    parallel: true
+    inputs:
+      tokens: [TopologyContext]
+    outputs:
+      tokens: [TopologyContext]
+  - id: b5
+    kind: act
+    successors: [z]
+    parallel: true
+    inputs:
+      tokens: [TopologyContext]
+    outputs:
+      tokens: [TopologyContext]
+  - id: b6
+    kind: act
+    successors: [z]
+    parallel: true
+    inputs:
+      tokens: [TopologyContext]
+    outputs:
+      tokens: [TopologyContext]
+  - id: b7
+    kind: act
+    successors: [z]
+    parallel: true
+    inputs:
+      tokens: [TopologyContext]
+    outputs:
+      tokens: [TopologyContext]
+  - id: b8
+    kind: act
+    successors: [z]
+    parallel: true
+    inputs:
+      tokens: [TopologyContext]
+    outputs:
+      tokens: [TopologyContext]
+  - id: b9
+    kind: act
+    successors: [z]
+    parallel: true
+    inputs:
+      tokens: [TopologyContext]
+    outputs:
+      tokens: [TopologyContext]
+  - id: b10
+    kind: act
+    successors: [z]
+    parallel: true
+    inputs:
+      tokens: [TopologyContext]
+    outputs:
+      tokens: [TopologyContext]
+  - id: b11
+    kind: act
+    successors: [z]
+    parallel: true
+    inputs:
+      tokens: [TopologyContext]
+    outputs:
+      tokens: [TopologyContext]
+  - id: b12
+    kind: act
+    successors: [z]
+    parallel: true
+    inputs:
+      tokens: [TopologyContext]
+    outputs:
+      tokens: [TopologyContext]
+  - id: b13
+    kind: act
+    successors: [z]
+    parallel: true
+    inputs:
+      tokens: [TopologyContext]
+    outputs:
+      tokens: [TopologyContext]
+  - id: z
+    kind: act
+    successors: []
+    inputs:
+      tokens: [TopologyContext]
 --- # trace-crosses-workspaces
 audit:
 - trace_id: t
@@ -2955,6 +3371,35 @@ manifests:
   - id: c
     kind: act
     successors: [a]
+--- # undeclared-input
+audit:
+- trace_id: t
+  phase_id: a
+  emitted:
+  - {token: TopologyContext, id: k}
+- trace_id: t
+  phase_id: b
+  consumed:
+  - {token: TopologyContext, id: k}
+- {trace_id: t, phase_id: c}
+manifests:
+- loop_id: acme.main
+  phases:
+  - id: a
+    kind: retrieve
+    successors: [b]
+    outputs:
+      tokens: [TopologyContext]
+  - id: b
+    kind: act
+    successors: [c]
+    inputs:
+      tokens: []
+  - id: c
+    kind: act
+    successors: [a]
+    inputs:
+      tokens: [TopologyContext]
 --- # undeclared-mutation
 check:
 - loop_id: acme.main
@@ -3214,8 +3659,8 @@ check:
     type: event
     params: {trigger: t, filter: 'n in []'}
   connections:
-  - {id: c, emit_phase: b, token: ConsolidationEvent, to_loop: acme.other, emit_condition: s
-      == 'x' && s == 'y'}
+  - {id: c, emit_phase: b, token: ConsolidationEvent, to_loop: acme.other, emit_condition: merged_nodes
+      > 1 && merged_nodes < 1}
   nesting:
     parent_loop: null
     inner_loops:

@@ -72,6 +72,7 @@ def test_a_finding_for_programs(cli, folder):
         "session_type": "a · b · c",
     }
     assert [each["location"]["line"] for each in finding.pop("related")] == [6, 7]
+    assert [each["phase_id"] for each in finding["witness"].pop("events")] == ["a", "b", "c"]
     assert finding == {
         "test": "T16",
         "rule": "linear-token-overused",
@@ -97,7 +98,7 @@ def test_explain_shows_rules_stored_facts_and_absent_ones(cli, folder):
     assert '[1] linear_token_overused("acme.main", "a", "TopologyContext")' in output
     assert "by rules/pulse/loop/linearity.dl:" in output
     assert 'takes("acme.main", "c", "TopologyContext")   m.yaml:7:42' in output
-    assert '!sends("acme.main", "a", "TopologyContext")   absent' in output
+    assert '!lists_successors("acme.main")   absent' in output
     assert str(ROOT) not in output
 
     report = json.loads(cli("check", "m.yaml", "--explain", "--format", "json")[1])

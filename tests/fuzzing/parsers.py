@@ -21,7 +21,8 @@ from pulse_rules.datalog.program import analyse
 from pulse_rules.errors import InputError, UsageError
 from pulse_rules.packs.interface import Given
 from pulse_rules.packs.pulse.predicates.parser import UnknownPredicateError
-from pulse_rules.packs.pulse.predicates.questions import Predicate, can_hold, kappa_table, names_in
+from pulse_rules.packs.pulse.predicates.questions import Predicate, can_hold, names_in
+from pulse_rules.packs.pulse.predicates.valuations import Reader, tabulate
 from pulse_rules.packs.registry import find_pack, load_rulebook
 from pulse_rules.reading.json_reader import read_json
 from pulse_rules.reading.source import Source
@@ -51,7 +52,8 @@ def predicate(data):
         outcomes = {can_hold((each,)).outcome, can_hold((), (each,)).outcome}
         assert outcomes != {"unsatisfiable"}
         assert can_hold((each,), (each,)).outcome != "satisfiable"
-    kappa_table((each,))
+        if "unknown" not in outcomes:
+            tabulate((each,) * each.about_kappa, (Reader((each,), ()),))
     with suppress(UnknownPredicateError):
         names_in(text)
         return True

@@ -18,18 +18,16 @@ pytestmark = pytest.mark.sampled(one_in=8)
 # By folder and case, the relations that must stay empty.
 IDLE = {
     "rules.loop": {
-        "predicates that cannot hold": "has_param performs route unrouted",
+        "predicates that cannot hold": "has_param performs route",
         "own inner loop": "contains_loop route",
-        "retrying a whole fork, whatever the order of the list": "retries split",
+        "retrying a whole fork, whatever the order of the list": "unclear_split",
         "dangling references": "edge",
         "free text in a degraded loop": "outside_source",
         "degraded target lists the signal": "addressed",
         "own parent": "contains_loop",
         "inferred entries and exits": "outside_source",
-        "requirements that contradict along the path": "routes_on",
         "latencies": "delay",
-        "sent under overlapping conditions": "maybe_sent_twice",
-        "a fork within a fork": "ambiguous_branches",
+        "a fork within a fork": "overlapping offshoots",
         "missing substrates": "requires",
         "lossy delivery": "written_delivery",
     },
@@ -37,11 +35,9 @@ IDLE = {
         "handed over with no times, by id": (
             "begins_again can_show emitted_twice first_attempt first_mention handles_deliberation "
             "has_checked_part inbox irregular_transition known_emitter moves_on needs_outcome "
-            "onward opens untimed used_twice"
+            "onward replayed untimed used_twice"
         ),
-        "an unknown phase closes no fork": (
-            "moves_on needs_successor rejects_closing serial_successor split suspect_transition"
-        ),
+        "an unknown phase closes no fork": ("moves_on needs_successor suspect_transition"),
         "a manifest with no graph": "evidence",
         "the inner loop was stable": "conflicting_payloads known_sender phaseless sender",
         "a rollback is a failure": "begins_again retry",
@@ -55,15 +51,13 @@ IDLE = {
         "one workspace for each trace": "first_in_workspace spans_workspaces",
         "an unknown phase is reported once": "irregular_transition",
         "half a clock orders nothing": "may_go_on",
-        "a fork within a fork": "within",
         "lost in a complete log, by id": "queued_emission",
-        "asked of an inner loop, which answers, by id": "waits_for",
+        "asked of an inner loop, which answers, by id": "awaits_inner",
         "calls alone are evidence": "declared_call",
         "no quorum": "open",
         "a CloudEvent that was published twice": "redundant_cloudevent witnessed",
         "a manifest with no graph judges no step": "evidence",
         "a phase recovers by its own policy": "recovers",
-        "a branch goes on after its sibling has failed": "completed",
         "a loop does not wait for itself": "triggered",
         "a required workspace is shown by events": "several_workspaces",
     },
@@ -74,7 +68,7 @@ IDLE = {
         ),
         "a phase that never ended is removed": "ends_after stuck_cycle",
         "refinements are tightened": "idempotent loosened",
-        "a condition is split in two": "moved rival_connections",
+        "a condition is split in two": "moved",
         "a linear token is taken by another phase": "linear_change stopped_accepting",
         "a list in another order is a patch": "lists_token",
         "an input requires a substrate": "lists_token",
@@ -85,23 +79,22 @@ IDLE = {
         "the dialect's names match vendor ids, and its silence constrains nothing": "moved",
         "a signal of the dialect is removed": "trigger_changed",
         "a receiver, when a condition is narrowed": "moved",
-        "even one that never had anything to send": "starved",
+        "even one that never had anything to send": "left_unfed",
     },
     "rules.choreography": {
         "a second round is a second iteration": (
             "after_wait ambiguous_step both_happen carried_by chooser circular delay delivers does "
             "expects_token goes_on handles has_run leads_to lists_inputs lists_token may_start "
-            "move named next_after open_question outside_source own_guard past_guard phase_wait "
-            "progresses relay requires revisitable run_through serial_successor shares_taker stuck "
-            "suspect_wait takes_opaque unordered_arrivals used was_linear"
+            "named next_after open_question outside_source own_guard past_guard phase_wait "
+            "can_end relay requires revisitable run_through serial_successor shares_taker stuck "
+            "suspect_wait unordered_arrivals was_linear"
         ),
         "an unknown after": "absent obligation received_before valuations",
         "a cycle in no valuation": "cyclic_wait earlier_read suspect_wait",
         "a guard that is not understood": "guard_allows races",
-        "a sender names the phase": "kind_differs taker",
+        "a sender names the phase": "kind_differs step_taker",
         "an uninformed sender": "races",
         "a choreography with an unknown guard leaves its loops open": "step_depth",
-        "a participant may send to itself, and to outsiders": "uses",
         "a reply need not wait for a step that never goes with it": "emit_due_at",
         "an entry can receive": "take_count",
     },

@@ -19,13 +19,16 @@ RUNS = {
 }
 
 
-def test_together_they_pass_and_know_all_their_neighbours_but_one(engine):
+def test_together_they_pass_and_name_one_loop_and_one_signal_that_are_unknown(engine):
     report = pulse_rules.check(ROOT / "manifests", engine=engine)
     assert {subject.id: subject.tests["T20"] for subject in report.subjects} == {
         **dict.fromkeys([*RUNS, "ecosystem.continual_learning_with_prism"], "pass"),
         **dict.fromkeys(["body-browser.embodiment", "body-os.embodiment"], "skipped"),
     }
-    assert [finding.witness for finding in report.findings] == [{"target": "fleetprompt.trust"}]
+    assert [finding.witness for finding in report.findings] == [
+        {"target": "fleetprompt.trust"},
+        {"name": "GapAnalysis", "nearest": "OutcomeSignal"},
+    ]
     loops = [subject for subject in report.subjects if subject.kind == "loop"]
     assert {s.tests[f"T{number}"] for s in loops for number in range(13, 20)} == {"pass"}
 

@@ -79,7 +79,7 @@ def test_stripping_leaves_no_guard(pack):
 
 
 def test_stripping_gives_a_helper_more_facts_and_the_same_report(watch_model, request):
-    sizes = watch_model(lambda model: model.size("progresses"))
+    sizes = watch_model(lambda model: model.size("can_end"))
     report = pulse_rules.check(HEALTHY)
     request.getfixturevalue("no_guards")
     assert pulse_rules.check(HEALTHY) == report
@@ -95,11 +95,11 @@ def test_no_guard_decides_which_command_reports_a_finding():
 
 
 def test_a_query_sees_the_facts_that_a_guard_leaves_out():
-    assert pulse_rules.query('progresses("acme.main", P)', HEALTHY) == [{"P": "a"}, {"P": "b"}]
+    assert pulse_rules.query('can_end("acme.main", P)', HEALTHY) == [{"P": "a"}, {"P": "b"}]
 
 
 def test_sql_sees_the_facts_that_a_guard_leaves_out(sql, folder):
-    rows = sql("SELECT phase_id FROM progresses ORDER BY 1", folder("a.json", HEALTHY))
+    rows = sql("SELECT phase_id FROM can_end ORDER BY 1", folder("a.json", HEALTHY))
     assert rows == [("a",), ("b",)]
 
 
@@ -118,7 +118,7 @@ def test_the_derivation_of_a_finding_about_an_event_shows_no_guard():
 @pytest.mark.parametrize(
     ("goal", "manifest", "holds"),
     [
-        ('progresses("acme.main", "a")', HEALTHY, True),
+        ('can_end("acme.main", "a")', HEALTHY, True),
         ('stuck_cycle("acme.main", _)', STUCK, True),
         ('stuck("acme.main", "nowhere")', HEALTHY, False),
         ('stuck("acme.main", "a")', HEALTHY, False),

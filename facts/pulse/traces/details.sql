@@ -4,7 +4,7 @@ CREATE TABLE detail AS
 WITH parsed AS (
     SELECT *, from_json(entry, '{
         "data": "JSON", "data_base64": "JSON", "type": "VARCHAR",
-        "trace_id": "JSON", "traceid": "JSON", "subject": "JSON"
+        "trace_id": "JSON", "traceid": "JSON", "subject": "JSON", "sent_to": "JSON"
     }') AS given, json_keys(entry) AS keys
     FROM mention WHERE entry IS NOT NULL
 ),
@@ -21,8 +21,9 @@ named AS (
 
 SELECT
     mention, event, activity, is_emitted, token, token_id, is_cloudevent, data,
+    from_json(given.sent_to, '["VARCHAR"]') AS sent_to,
     CASE WHEN NOT is_cloudevent THEN list_filter(keys, lambda key: key NOT IN (
-        'token', 'id', 'data', 'data_base64', 'trace_id', 'traceid', 'subject'
+        'token', 'id', 'data', 'data_base64', 'trace_id', 'traceid', 'subject', 'sent_to'
     )) END AS unknown_fields,
     nullif(as_text(coalesce(
         given.traceid, given.trace_id, trace_of_subject(given.subject), data -> 'trace_id'
@@ -32,6 +33,7 @@ SELECT
         WHEN coalesce(token, '') = '' THEN 'token'
         WHEN json_valid(token) AND json_type(entry, 'token') != 'VARCHAR' THEN 'token'
         WHEN is_not_an_id(token_id, 'id', entry) THEN 'id'
+        WHEN NOT regexp_full_match(given.sent_to, '\[("([^"\\]|\\.)+",?)*\]') THEN 'sent_to'
         WHEN list_unique(keys) < len(keys) THEN '#duplicate'
         WHEN given.data_base64 IS NOT NULL AND data IS NULL THEN 'data_base64'
         -- The event and its list are two levels more.

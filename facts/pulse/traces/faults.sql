@@ -19,6 +19,10 @@ SELECT DISTINCT ON (event) * FROM (
 )
 ORDER BY ALL;
 
+CREATE TABLE unread_line AS
+SELECT event, CASE WHEN NOT is_anonymous AND fault.fault != 'trace_id' THEN trace_id END AS trace_id
+FROM fault JOIN logged USING (event) WHERE is_signal IS NOT true;
+
 -- Kept apart, since two copies of a database hold one signal, and only the later its delivery.
 CREATE TABLE signal_row AS
 SELECT

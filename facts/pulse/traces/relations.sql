@@ -34,6 +34,35 @@ FROM half_ordered_trace JOIN logged USING (trace_id, loop_id)
 WHERE NOT by_seq AND NOT by_time AND NOT is_signal
 GROUP BY trace_id, loop_id;
 
+CREATE VIEW backdated AS SELECT event FROM sequenced WHERE is_backdated;
+
+-- The search for an order of tied events fills this.
+CREATE TABLE untried_ties(trace BIGINT);
+
+CREATE VIEW gap_before_on_demand AS
+WITH step AS (
+    SELECT
+        event, trace.trace_id, position,
+        greatest(event, previous) AS later, if(position = 1, -1, least(event, previous)) AS earlier
+    FROM sequenced JOIN trace USING (trace) WHERE EXISTS (FROM unread_line)
+)
+SELECT step.event FROM step ASOF JOIN unread_line AS line
+    ON line.trace_id = step.trace_id AND line.event < later
+WHERE line.event > earlier
+UNION
+SELECT step.event FROM step ASOF JOIN (FROM unread_line WHERE trace_id IS NULL) AS line
+    ON line.event < later
+WHERE if(position = 1, (later >> 32) - (line.event >> 32) <= 1, line.event > earlier);
+
+CREATE VIEW gap_after_on_demand AS
+WITH ending AS (SELECT event, trace.trace_id FROM sequenced JOIN trace USING (trace) WHERE is_last)
+SELECT ending.event FROM ending JOIN unread_line AS line USING (trace_id)
+WHERE line.event > ending.event
+UNION
+SELECT ending.event FROM ending JOIN unread_line AS line
+    ON line.event >> 32 = (ending.event >> 32) + 1
+WHERE line.trace_id IS NULL;
+
 CREATE VIEW called AS SELECT event, activity, unnest(calls) ->> '$' AS call FROM logged;
 
 CREATE VIEW lists_emitted AS SELECT event, activity FROM logged WHERE emitted IS NOT NULL;
@@ -73,6 +102,12 @@ SELECT
     mention, trace,
     (position << 24) + (is_emitted::BIGINT << 23) + (mention - event) // 2 AS turn
 FROM mention JOIN sequenced USING (event);
+
+CREATE VIEW times_sent AS
+SELECT mention, len(sent_to) AS times FROM detail WHERE is_emitted AND sent_to IS NOT NULL;
+
+CREATE VIEW addressed_to_on_demand AS
+SELECT DISTINCT mention, unnest(sent_to) AS loop_id FROM detail WHERE is_emitted;
 
 CREATE VIEW token_trace_on_demand AS
 SELECT mention, event, detail.activity, token, detail.trace_id AS stated, logged.trace_id

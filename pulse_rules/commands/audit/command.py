@@ -36,6 +36,7 @@ def audit(
     schema_path: File = None,
     as_of: str | float | datetime | None = None,
     run_timeout: str | float | timedelta = "1h",
+    clock_skew: str | float | timedelta = "5s",
     partial: bool = False,
     emit_violations: str | os.PathLike[str] | Callable[[dict[str, Any]], object] | None = None,
     memory_limit: str | int | None = None,
@@ -57,6 +58,7 @@ def audit(
         db: a file that `load` made. It adds to `manifests`, and stands for `traces` if need be.
         as_of: the time that counts as now, in place of the input's latest.
         run_timeout: how long a run may stay unfinished, as `15m`, seconds or a timedelta.
+        clock_skew: how long before its emission, in another trace, a token may seem to be used.
         partial: the log was cut at its start.
         emit_violations: a file to write each violation to as a CloudEvent, or a function to call.
         memory_limit: as `512MB` or bytes. Past it, the work spills to a temporary folder.
@@ -91,7 +93,7 @@ def audit(
         path, sink = None, emit_violations
         if sink is not None and not callable(sink):
             sink = outputs.enter_context(file_sink(path := os.fspath(sink)))
-        reading = TraceOptions(as_of, run_timeout, partial, memory_limit, progress)
+        reading = TraceOptions(as_of, run_timeout, partial, memory_limit, progress, clock_skew)
         analysis = _analyse(run, traces, reading)
         if path is not None:
             refuse_to_overwrite(path, _files_read(run, analysis, reporting), "the violations")

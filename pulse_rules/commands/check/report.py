@@ -42,9 +42,11 @@ class Reporter:
         findings.sort(key=order)
         subjects = list(self._concluded(collected.result(), findings))
         files = [subject.path for subject in subjects]
+        past_a_bound = analysis.rulebook.tagged("undecided")
         return Report(
             passed_over=self._evidence.passed_over,
             pack=self._pack.name,
+            _undecided=len({f.row[0] for f in analysis.facts(past_a_bound, self._only)}),
             **suppressor.finish(findings, self._counts, subjects, files, self._evidence, order),
         )
 

@@ -17,7 +17,12 @@ def automata_of(model: Model, corpus: Evidence) -> dict[int, Automaton]:
         if m in phases:
             phases[m][name] = kind
     shapes = per_document(model, "automaton", phases)
-    return {m: Automaton(kinds, shapes[m]) for m, kinds in phases.items()}
+    refined = defaultdict(list)
+    for m, *row in _rows(model, "refined"):
+        refined[m].append(tuple(row))
+    return {
+        m: Automaton(kinds, shapes[m], tuple(refined.get(m, ()))) for m, kinds in phases.items()
+    }
 
 
 def illustration_of(model: Model, reasons: Mapping[str, str]) -> Illustration:

@@ -6,6 +6,7 @@ loop's other tokens are filled in, so that an audit finds nothing wrong but that
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import count, groupby
 from typing import Any, NamedTuple
 
@@ -17,6 +18,11 @@ _Event = dict[str, object]
 
 _TRACE_ID = "counterexample"
 _TESTS_OF_TOKENS = ("T16", "T17", "T18")
+
+_READ = (
+    *("followed", "loop_valuation", "local_values", "step_of", "starting_token"),
+    *("cadence_param", "handling", "outlet", "addressee"),
+)
 
 
 class _Move(NamedTuple):
@@ -46,16 +52,16 @@ def witnesses_of(
     """`findings` gives the test of each."""
     runs = {fact: _run_of(fact, proofs) for fact in findings}
     tables = _Tables(model, {run.manifest for run in runs.values()})
-    goals = {fact: tables.completion_of(run) for fact, run in runs.items()}
-    endings = Proofs(model, filter(None, goals.values()), "spine")
     witnesses: dict[Fact, dict[str, object]] = {}
     for fact, run in runs.items():
         values = tables.values_along(run)
         witnesses[fact] = {"valuation": values} if values else {}
         if findings[fact] in _TESTS_OF_TOKENS:
-            rest = list(_both_branches(fact, proofs)) or _moves_to_end(goals[fact], endings)
+            rest = list(_both_branches(fact, proofs)) or tables.moves_to_end(run)
             replay = _Replay(tables, run, entries[run.manifest])
-            witnesses[fact]["events"] = list(replay.events([*run.moves, *rest]))
+            witnesses[fact]["events"] = list(
+                replay.events([*run.moves, *rest] or [_Move(run.start)])
+            )
     return witnesses
 
 
@@ -74,11 +80,6 @@ def _run_of(fact: Fact, proofs: Proofs) -> _Run:
     return _Run(manifest, token, start, moves, *(steps[-1][9:] if steps else (start, valuation)))
 
 
-def _moves_to_end(goal: Fact | None, proofs: Proofs) -> list[_Move]:
-    rows: list[Any] = [each.row for each in _premises(goal, proofs, "step_of")] if goal else []
-    return [_Move(row[4], row[3], row[5], row[6]) for row in rows]
-
-
 def _both_branches(fact: Fact, proofs: Proofs) -> Iterator[_Move]:
     """For a split that does not say whether one branch runs or all: the run in which two do."""
     for taker in _premises(fact, proofs, "first_taker"):
@@ -92,28 +93,45 @@ class _Tables:
     """What the rules derived of these manifests."""
 
     def __init__(self, model: Model, manifests: Iterable[int]) -> None:
-        self._model, self._manifests = model, sorted(manifests)
-        self._focus = {row[:2]: row[2] for row in self._rows("followed")}
-        self._valuations = {row[:2]: row[2] for row in self._rows("loop_valuation")}
-        self._locals = {row[:3]: row[3] for row in self._rows("local_values")}
-        self._completing = set(self._rows("completes"))
-        self.linearity = dict(model.rows("linearity"))
-        self.starting_tokens = {row[:2]: row[2] for row in self._rows("starting_token")}
-        self.cadence = {(row[0], row[2]): row[3] for row in self._rows("cadence_param") if not row[1]}
+        with model.side_by_side() as each:
+            about = partial(model.rows_about, numbers=sorted(manifests))
+            rows: dict[str, list[Any]] = dict(zip(_READ, each(about, _READ), strict=True))
+        self._focus = {row[:2]: row[2] for row in rows["followed"]}
+        self._valuations = {row[:2]: row[2] for row in rows["loop_valuation"]}
+        self._locals = {row[:3]: row[3] for row in rows["local_values"]}
+        self._steps: dict[object, list[tuple[_Move, tuple[str, int]]]] = defaultdict(list)
+        for m, focus, marking, valuation, phase, case, choice, *after in rows["step_of"]:
+            move = _Move(phase, valuation, case, choice)
+            self._steps[m, focus, marking, valuation].append((move, tuple(after)))
+        tokens = {token for token, _ in model.rows("linearity")}
+        self.starting_tokens = {row[:2]: row[2] for row in rows["starting_token"]}
+        self.cadence = {(row[0], row[2]): row[3] for row in rows["cadence_param"] if not row[1]}
         self.handling: dict[object, dict[str, list[tuple[str, str]]]] = defaultdict(dict)
-        for m, token, phase, case, choice, *deeds in self._rows("handling"):
-            if token in self.linearity:
+        for m, token, phase, case, choice, *deeds in rows["handling"]:
+            if token in tokens:
                 self.handling[m, phase, case, choice].setdefault(token, []).append(tuple(deeds))
         self.addressees: dict[object, list[str]] = defaultdict(list)
-        self.has_outlets = {row[:3] for row in self._rows("outlet")}
-        for m, token, phase, case, index, to_loop in self._rows("addressee"):
+        self.has_outlets = {row[:3] for row in rows["outlet"]}
+        for m, token, phase, case, index, to_loop in rows["addressee"]:
             # A trigger is no second use beside a connection.
             self.addressees[m, token, phase, case, index < 0].append(to_loop)
 
-    def completion_of(self, run: _Run) -> Fact | None:
-        """None if the run can never end."""
-        row = (run.manifest, self._focus[run.manifest, run.token], run.marking, run.valuation)
-        return Fact("completes", row) if row in self._completing else None
+    def moves_to_end(self, run: _Run) -> list[_Move]:
+        """A shortest way on from where the run stops. There are none if it can never end."""
+        graph = run.manifest, self._focus[run.manifest, run.token]
+        ways: dict[tuple[str, int], tuple[_Move, tuple[str, int]] | None]
+        ways = {(run.marking, run.valuation): None}
+        waiting = deque(ways)
+        while waiting and (state := waiting.popleft())[0]:
+            for move, after in self._steps[*graph, *state]:
+                if after not in ways:
+                    ways[after] = move, state
+                    waiting.append(after)
+        moves, way = [], None if state[0] else ways[state]
+        while way:
+            moves.append(way[0])
+            way = ways[way[1]]
+        return moves[::-1]
 
     def values_along(self, run: _Run) -> str:
         """A run has a new valuation each time that it goes round a cycle."""
@@ -123,9 +141,6 @@ class _Tables:
             parts = (self._valuations.get((run.manifest, valuation)), *local)
             rounds.append(", ".join(dict.fromkeys(filter(None, parts))))
         return "; then ".join(filter(None, rounds))
-
-    def _rows(self, relation: str) -> list[Any]:
-        return self._model.rows_about(relation, self._manifests)
 
 
 class _Replay:
@@ -144,8 +159,12 @@ class _Replay:
                 yield event | {"status": "error"}
                 continue
             deeds = self._deeds(move, moves[index + 1 :])
-            consumed = [use for token, (takes, _) in deeds.items() for use in self._take(token, takes)]
-            emitted = [self._give(k, move, gives) for k, (_, gives) in deeds.items() if gives != "nothing"]
+            consumed = [
+                use for token, (takes, _) in deeds.items() for use in self._take(token, takes)
+            ]
+            emitted = [
+                self._give(k, move, gives) for k, (_, gives) in deeds.items() if gives != "nothing"
+            ]
             yield event | {key: v for key, v in (("consumed", consumed), ("emitted", emitted)) if v}
 
     def _starting_event(self) -> Iterator[_Event]:
@@ -171,7 +190,9 @@ class _Replay:
         return deeds
 
     def _ways(self, move: _Move) -> Mapping[str, list[tuple[str, str]]]:
-        return self._tables.handling.get((self._run.manifest, move.phase, move.case, move.choice), {})
+        return self._tables.handling.get(
+            (self._run.manifest, move.phase, move.case, move.choice), {}
+        )
 
     def _take(self, token: str, takes: str) -> Iterator[dict[str, str]]:
         if takes == "nothing" or (takes == "may" and not self._at_hand[token]):
@@ -188,5 +209,12 @@ class _Replay:
             self._at_hand[token].append(name)
         elif not self._at_hand[token]:
             self._last_used[token] = name
-        sent = tables.addressees[*key, move.case, False] or tables.addressees[*key, move.case, True][:1]
-        return {"token": token, "id": name, **({"sent_to": sent} if key in tables.has_outlets else {})}
+        sent = (
+            tables.addressees[*key, move.case, False]
+            or tables.addressees[*key, move.case, True][:1]
+        )
+        return {
+            "token": token,
+            "id": name,
+            **({"sent_to": sent} if key in tables.has_outlets else {}),
+        }

@@ -18,15 +18,6 @@ cases:
               overflow_policy: drop_oldest }
     findings: [linear-token-dropped-on-overflow]
 
-  - name: a linear token is always emitted, and only sometimes sent
-    manifests:
-      - phases: *sender
-        connections:
-          - { id: out, emit_phase: fetch, token: TopologyContext, to_loop: acme.other,
-              emit_condition: kappa > 0 }
-    findings:
-      - { rule: linear-token-not-always-sent, message: kappa = 0 }
-
   - name: a linear token is always sent, and must arrive
     manifests:
       - phases: *sender

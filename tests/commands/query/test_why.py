@@ -82,7 +82,7 @@ def test_a_proof_goes_through_negation_and_aggregates(folder):
     assert [each.location.pointer for each in counted.because] == [
         *("/phases/3/id", "/phases/1/id", "/phases/2/id")
     ]
-    assert len(absent.because) == 5
+    assert len(absent.because) == 6
     assert all(each.location.path == "rules/pulse/core/graph.dl" for each in absent.because)
     assert 'closure("acme.main", "to_phase", "x")' in [each.text for each in absent.because]
 

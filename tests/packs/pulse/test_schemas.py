@@ -179,7 +179,7 @@ def test_a_users_schema_may_be_stricter_or_looser(folder):
     ]
     loose = without(loop("a:retrieve > b", "b:ponder >", "c", closure="b a", extra=1), "cadence")
     report = pulse_rules.check(loose, schema_path=folder("loose.json", {}))
-    assert report.counts == {"unreachable-phase": 1}
+    assert report.counts == {"missing-successors": 1, "unreachable-phase": 1}
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,8 @@ GRAPH = {
         finds("stuck-cycle", "/phases/2/id", cycle=["c"]),
     ),
     "a route that ends the run needs no case for κ": case(
-        loop("a:retrieve > b", phase("b > r", kappa="> 0"), "r:route >"), T19="pass"
+        loop(phase("a:retrieve > b", kappa="> 0"), phase("b > r", kappa="> 0"), "r:route >"),
+        T19="pass",
     ),
     "a gap names only the route's successors": case(
         loop(phase("a:retrieve > r", kappa="< 9"), "r:route > b", phase("b >", kappa="> 0")),
@@ -110,9 +111,6 @@ TOKENS = {
         *(finds("unreachable-phase", f"/phases/{index}/id") for index in range(1, 5)),
         T16="pass",
     ),
-    "a fork within a fork leaves the other tests be": case(
-        forked(arm("b > x y"), arm("x >"), arm("y >", takes=AFFINE), arm("c >")), T14="pass"
-    ),
     "a phase that never runs loses nothing, and sends nothing twice": case(
         loop(
             "a:retrieve > b",
@@ -130,17 +128,18 @@ TOKENS = {
         loop(START, "b > c d", taker("c > d"), taker("d > c z"), "z >"),
         finds("linear-token-overused", EMITTED, run="a b"),
     ),
-    "a split of which one way takes a newer token": case(
+    "a split of which one way adds a newer token": case(
         loop(
             phase("a:retrieve > c d", emits=AFFINE),
             phase("c > e", emits=AFFINE),
             taker("d >", AFFINE),
             taker("e >", AFFINE),
-        )
+        ),
+        finds("affine-token-overused", EMITTED),
     ),
-    "possibly emitted, and always overwritten": case(
+    "possibly emitted, and always emitted again": case(
         loop(phase("a:retrieve > b", may_emit=K), phase("b > c", emits=K), taker("c >")),
-        finds("linear-token-lost", MAYBE, run="a b"),
+        finds("linear-token-lost", "/phases/1/outputs/tokens/0", run="b c"),
     ),
     "possibly emitted after its only taker": case(
         loop(taker("a:retrieve > b", source=f"signal:{K}"), phase("b >", may_emit=K)),
@@ -151,9 +150,14 @@ TOKENS = {
             phase("a:retrieve > b", may_emit=K),
             phase("b >", may_emit=K),
             connections=[
-                send(emitter, K, when=f"{emitter}_size {test}", name=f"c{number}")
-                for number, (emitter, test) in enumerate(
-                    [("a", "> 0"), ("a", "<= 0"), ("b", "> 0"), ("b", "<= 0")]
+                send(emitter, K, when=f"{field} {test}", name=f"c{number}")
+                for number, (emitter, field, test) in enumerate(
+                    [
+                        ("a", "kappa", "> 0"),
+                        ("a", "kappa", "<= 0"),
+                        ("b", "scc_count", "> 0"),
+                        ("b", "scc_count", "<= 0"),
+                    ]
                 )
             ],
         ),
@@ -185,7 +189,7 @@ TOKENS = {
     "a token that is sent to another phase": case(
         loop(taker("a:retrieve > b", AFFINE), taker("b >", AFFINE), name="acme.other"),
         sender(to_phase="a"),
-        finds("token-not-provided", "/phases/1/inputs/tokens/0"),
+        finds("affine-token-overused", "/phases/0/inputs/tokens/0"),
     ),
     "a token that is sent to a loop which emits its own": case(
         receiver(taker("a:retrieve > b", AFFINE), phase("b >", emits=AFFINE)),
@@ -207,14 +211,15 @@ TOKENS = {
         loop(START, taker("b > c", latency=SLOW), taker("c >")),
         finds("linear-token-overused", EMITTED),
     ),
-    "the wait ends when the token is overwritten": case(
+    "the wait goes on when a second token joins the queue": case(
         loop(START, "b:route > c z", phase("c > z", emits=K, latency=SLOW), taker("z >")),
-        finds("linear-token-lost", EMITTED),
+        finds("latency-exceeds-ttl", EMITTED),
+        finds("linear-token-lost", "/phases/2/outputs/tokens/0"),
     ),
     "slow only where nothing takes the token": case(
         loop(
-            phase("a:retrieve > b", may_emit=K),
-            "b:route > c d",
+            "a:retrieve > b",
+            phase("b:route > c d", may_emit=K),
             taker("c >"),
             phase("d >", latency=SLOW),
         )

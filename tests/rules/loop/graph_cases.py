@@ -65,7 +65,7 @@ CASES = {
             phase("c > z", parallel=True),
             "z > a",
         ),
-        runs="a · (b | c) · z",
+        runs="a · (b ∥ c) · z",
         graph={"entries": ("a",), "finals": ("z",), "forks": ("a",), "restarts": (("z", "a"),)},
     ),
     "unreachable phases": case(
@@ -90,13 +90,16 @@ CASES = {
         loop("a:retrieve > b", "b > c", "c > b z", "z > z a"), T15="pass"
     ),
     "a route back to retrieve is progress": case(
-        loop("a:retrieve > b", "b > r", "r:route > a", closure="b a"), T15="pass", runs=None
+        loop("a:retrieve > b", "b > r", "r:route > a", closure="b a"),
+        finds("no-run-ends", "/phases/0/id"),
+        T15="pass",
+        runs=None,
     ),
     "predicates that cannot hold": case(
         loop(
             "a:retrieve > b",
             phase("b >", may_emit=AFFINE, kappa="< 0"),
-            connections=[send("b", AFFINE, when="s == 'x' && s == 'y'")],
+            connections=[send("b", AFFINE, when="merged_nodes > 1 && merged_nodes < 1")],
             nesting=nests("acme.inner", trigger="phase:a when κ > 0 and κ < 1"),
             cadence={"type": "event", "params": {"trigger": "t", "filter": "n in []"}},
         ),
@@ -119,9 +122,10 @@ CASES = {
         ),
         finds("contradictory-kappa", KAPPA.format(2), run="a b c", earlier=["> 1"], kappa="2"),
     ),
-    "one path on which the requirements agree": case(
+    "requirements that agree on one path leave the other values of κ stuck": case(
         loop("a:retrieve > b c", phase("b > d", kappa="> 0"), "c > d", phase("d >", kappa="== 0")),
-        T19="pass",
+        finds("kappa-not-covered", "/phases/1/id", kappa="1"),
+        finds("kappa-not-covered", "/phases/2/id", kappa="1"),
     ),
     "a route with a gap": case(
         routed({"kappa": "== 0"}, {"kappa": "> 2"}),

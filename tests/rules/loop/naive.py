@@ -1,6 +1,6 @@
-"""The definitions of T14–T18 as plain searches over a manifest, sharing nothing with the rules.
+"""The phase graph as plain searches over a manifest, sharing nothing with the rules.
 
-It knows one loop at a time, whose connections have no conditions, and no forks.
+Unlike the simulator it knows inferred graphs, but no forks and no predicates.
 """
 
 from ...builders import AFFINE, LINEAR
@@ -109,58 +109,3 @@ class NaiveLoop:
             p for p, q in self.edges if p in self.of_kind("route") and q in retrieves
         }
         return {p for p in self.reachable if not any(path[-1] in exits for path in self.paths(p))}
-
-    def _first_takers(self, branch, token):
-        def ends(path):
-            return self.takes(path[-1], token) or self.emits(path[-1], token)
-
-        return frozenset(p[-1] for p in self.paths(branch, ends) if self.takes(p[-1], token))
-
-    def misuse(self, emitter, token):
-        """The runs on which one emission is overused, and those on which it is lost."""
-        sends = sum(
-            (c["emit_phase"], c["token"]) == (emitter, token) for c in self.manifest["connections"]
-        )
-
-        def renewed(path):
-            return len(path) > 1 and self.emits(path[-1], token)
-
-        def uses(path):
-            takers = [p for p in path[1:] if self.takes(p, token)]
-            return bool(sends) + sum(not (sends and self.arrives(p, token)) for p in takers)
-
-        def divides(path):
-            sets = {self._first_takers(branch, token) for branch in self.onward(path[-1])}
-            free = not uses(path) and not renewed(path) and path[-1] not in self.of_kind("route")
-            return free and len(sets - {frozenset()}) > 1
-
-        paths = list(self.paths(emitter, renewed))
-        overused = [p for p in paths if uses(p) > 1 or divides(p) or (sends > 1 and len(p) == 1)]
-        dropped = [p for p in paths if not uses(p) and (renewed(p) or p[-1] in self.finals)]
-        if not any(map(uses, paths)):
-            return overused, dropped or [[emitter]]
-        return overused, dropped if token in self.listed(emitter, "outputs", "tokens") else []
-
-    def unprovided(self, name, token):
-        """The runs that bring a phase a token that nothing has emitted."""
-        if not self.takes(name, token) or self.arrives(name, token):
-            return []
-        starts = {self.closes_to} | {p for p in self.entries if not self._has_predecessor(p)}
-        return [
-            path
-            for start in starts
-            for path in self.paths(start, lambda path: self.emits(path[-1], token))
-            if path[-1] == name
-        ]
-
-    def counterexamples(self):
-        """Each fault as (rule, phase, token), with every run that shows it."""
-        found = {("unreachable-phase", p, None): [None] for p in set(self.order) - self.reachable}
-        for name in self.order:
-            for token, linearity in ((LINEAR, "linear"), (AFFINE, "affine")):
-                found["token-not-provided", name, token] = self.unprovided(name, token)
-                if name in self.reachable and self.emits(name, token):
-                    overused, lost = self.misuse(name, token)
-                    found[f"{linearity}-token-overused", name, token] = overused
-                    found["linear-token-lost", name, token] = lost if token == LINEAR else []
-        return {fault: runs for fault, runs in found.items() if runs}

@@ -93,6 +93,14 @@ def reach(starts, neighbours, avoiding=()):
     return found
 
 
+def grow(candidates, belongs):
+    """The least set that has each candidate for which `belongs(candidate, the set)` holds."""
+    found = set()
+    while more := {each for each in candidates if each not in found and belongs(each, found)}:
+        found |= more
+    return found
+
+
 def reverse(edges):
     """The neighbours to give `reach` so that it follows these pairs backwards."""
     sources = defaultdict(list)
@@ -180,6 +188,8 @@ class Graph:
         self.connections = manifest.get("connections", [])
         self.phases = {each["id"]: Phase(each, self.connections) for each in manifest["phases"]}
         self.to_phase = manifest["closure"]["to_phase"]
+        is_signalled = manifest["cadence"]["type"] == "cross_loop_signal"
+        self.trigger = manifest["cadence"]["params"]["token"] if is_signalled else None
         # The edges within a run, which are all but the restarts.
         self.onward = {
             name: [each for each in phase.successors if not self.is_restart(name, each)]
@@ -195,11 +205,21 @@ class Graph:
         self.awaited = {name: self.awaited_by(name) for name in self.phases}
         self.cycles = self.cycles_by_back_edge()
         self.continual = {edge for edge in self.edges if self.kinds(edge) == ["route", "retrieve"]}
-        ways_out = [*filter(self.is_final, self.phases), *(route for route, _ in self.continual)]
-        self.stuck = self.phases.keys() - reach(ways_out, self.backward)
+        self.endless = self.phases.keys() - grow(self.phases, self.can_end)
+        self.stuck = self.endless - reach((route for route, _ in self.continual), self.backward)
 
     def after(self, names, avoiding=()):
         return reach(names, self.onward.get, avoiding)
+
+    def can_end(self, name, ending):
+        """Under some valuation, if the marks of these other phases can."""
+        onward = set(self.onward[name])
+        sure = {
+            each
+            for each in (onward if name in self.forks else ())
+            if each not in self.phases[name].guards and not self.phases[each].requires_kappa
+        }
+        return self.is_final(name) or (sure <= ending if sure else bool(onward & ending))
 
     def kinds(self, names):
         return [self.phases[name].kind for name in names]
@@ -228,6 +248,8 @@ class Graph:
             return phase.initial
         is_first = name == next(iter(self.phases))
         outside = any(each.startswith(("external", "signal:", "loop:")) for each in phase.sources)
+        is_emitted = any(self.trigger in each.emits for each in self.phases.values())
+        outside |= self.trigger in phase.takes and not is_emitted
         return phase.kind == "retrieve" or (not self.backward(name) and (is_first or outside))
 
     def is_start(self, name):
@@ -299,7 +321,7 @@ class Choices:
             for name in graph.phases
             for valuation in self.valuations
         }
-        self.viable = self.places_that_can_finish()
+        self.viable = grow(self.allowed, self.finishes)
 
     def requires_kappa(self, name, successor):
         # Beyond a restart, it is about the κ of the next run.
@@ -360,30 +382,21 @@ class Choices:
             choices.append(END)
         return [(each, self.valuations_after(name, each, valuation)) for each in choices]
 
-    def places_that_can_finish(self):
-        """The largest set of places from each of which a path finishes without leaving the set.
+    def finishes(self, place, finishing):
+        """Where no mark can end, to go round or to stop dead is as good: T15 judges that."""
+        name, graph = place[0], self.graph
+        if name in graph.endless and not graph.onward[name]:
+            return True
+        return any(
+            self.goes_round_for_good(name, targets)
+            or finishing.issuperset((each, valuation) for each in targets)
+            for targets, valuations in self.allowed[place]
+            for valuation in valuations
+        )
 
-        It takes rounds, since to rule out one branch rules out its fork, and the paths through it.
-        """
-        places = set(self.allowed)
-        while True:
-            # A phase with no way out in the graph is the fault of T15, and not of a valuation.
-            goals, edges = [place for place in places if place[0] in self.graph.stuck], []
-            for place in places:
-                for targets, valuations in self.allowed[place]:
-                    for valuation in valuations:
-                        marked = [(each, valuation) for each in targets]
-                        if places.issuperset(marked):
-                            edges += [(place, each) for each in marked]
-                            if self.finishes(place[0], targets):
-                                goals.append(place)
-            finishing = reach(goals, reverse(edges))
-            if finishing == places:
-                return places
-            places = finishing
-
-    def finishes(self, name, targets):
-        return targets == END or any((name, each) in self.graph.continual for each in targets)
+    def goes_round_for_good(self, name, targets):
+        goes_back = any((name, each) in self.graph.cycles for each in targets)
+        return goes_back and name in self.graph.endless
 
     def can_finish(self, marking, valuation):
         return all((name, valuation) in self.viable for name in marking)
@@ -392,7 +405,8 @@ class Choices:
         """Each choice that a run may make, with each valuation that may follow it."""
         for targets, valuations in self.allowed[place]:
             # A run picks its way, but not the new values that it gets on going back.
-            if any(self.can_finish(targets, each) for each in valuations):
+            is_viable = any(self.can_finish(targets, each) for each in valuations)
+            if is_viable or self.goes_round_for_good(place[0], targets):
                 yield from ((targets, each) for each in valuations)
 
     def reached_alone(self, places):
@@ -522,9 +536,8 @@ class Books:
                 self.emitters[token].add(phase.id)
         self.looked_for = set().union(*(each.preceded_by for each in graph.phases.values()))
         self.opening = Ledger((), frozenset(), frozenset(), frozenset())
-        cadence = graph.manifest["cadence"]
-        if cadence["type"] == "cross_loop_signal":
-            self.opening = with_token(self.opening, cadence["params"]["token"])
+        if graph.trigger:
+            self.opening = with_token(self.opening, graph.trigger)
         for name in ("outcomes", "leads_to_taker", "is_split_unclear", "is_within_bound"):
             setattr(self, name, cache(getattr(self, name)))
 

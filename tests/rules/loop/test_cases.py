@@ -7,9 +7,9 @@ from pulse_rules.datalog.errors import DatalogError
 from pulse_rules.packs.registry import find_pack, load_rulebook
 
 from ...builders import fired_by_case_files, rules_in
-from . import boundary_cases, declaration_cases, graph_cases, token_cases
+from . import boundary_cases, declaration_cases, graph_cases, run_cases, token_cases
 
-TYPICAL = declaration_cases.CASES | graph_cases.CASES | token_cases.CASES
+TYPICAL = declaration_cases.CASES | graph_cases.CASES | token_cases.CASES | run_cases.CASES
 CASES = TYPICAL | boundary_cases.CASES
 RULE_NAMES = sorted(
     {kind.rule for kind in load_rulebook().kinds.values() if not kind.is_about_event}

@@ -72,13 +72,13 @@ CASES = {
         loop(START, "b:route > c d", taker("c > z"), "d > z", "z > a"),
         finds("linear-token-lost", EMITTED, run="a b d z", token=K),
     ),
-    "overwritten": case(
+    "of two tokens and one taker, the later is lost": case(
         loop(START, phase("b > c", emits=K), taker("c >")),
-        finds("linear-token-lost", EMITTED, run="a b"),
+        finds("linear-token-lost", "/phases/1/outputs/tokens/0", run="b c"),
     ),
-    "overwritten on one branch": case(
+    "a second token on one branch": case(
         loop(START, "b:route > c d", phase("c > d", emits=K), taker("d >")),
-        finds("linear-token-lost", EMITTED, run="a b c"),
+        finds("linear-token-lost", "/phases/2/outputs/tokens/0", run="c d"),
     ),
     "not carried over a restart": case(
         loop(taker("a:retrieve > b", source=f"signal:{K}"), phase("b > a", emits=K)),
@@ -93,8 +93,10 @@ CASES = {
         T16="pass",
         T18="pass",
     ),
-    "possibly emitted, and taken on one branch": case(
-        loop(phase("a:retrieve > b", may_emit=K), "b:route > c d", taker("c >"), "d >"), T16="pass"
+    "possibly emitted, before the choice of whether to take it": case(
+        loop(phase("a:retrieve > b", may_emit=K), "b:route > c d", taker("c >"), "d >"),
+        finds("linear-token-lost", MAYBE, run="a b d"),
+        finds("token-not-provided", "/phases/2/inputs/tokens/0", run="a b c"),
     ),
     "possibly emitted, and never taken": case(
         loop(phase("a:retrieve > b", may_emit=K), "b >"),
@@ -162,19 +164,19 @@ CASES = {
     ),
     "a use that a fork's branch can go around": case(
         forked(arm("b:route > x y"), taker("x > z"), "y > z", arm("c > z"), "z >"),
-        finds("linear-token-lost", EMITTED, run="a c z"),
+        finds("linear-token-lost", EMITTED, run="a b y c z"),
     ),
     "a fork's branch that can end before its use": case(
         forked(arm("b:consolidate > x"), taker("x > z"), arm("c > z"), "z >"),
-        finds("linear-token-lost", EMITTED, run="a b"),
+        finds("linear-token-lost", EMITTED, run="a b c z"),
     ),
-    "a fork's branch that uses only its own emission": case(
+    "a fork's branch that takes one token and adds another": case(
         forked(arm("b > x", emits=K), taker("x > z"), arm("c > z"), "z >"),
-        finds("linear-token-lost", EMITTED, run="a b"),
+        finds("linear-token-lost", "/phases/1/outputs/tokens/0"),
     ),
     "uses on a fork's branches add up, even after a route": case(
         loop(START, "b:route > c d", arm("c > z", takes=K), arm("d > z", takes=K), "z >"),
-        finds("linear-token-overused", EMITTED, run="a b"),
+        finds("linear-token-overused", EMITTED, run="a b c d"),
     ),
     "not a fork unless every branch is parallel": case(
         forked(arm("b > z", takes=K), "c > z", "z >"),
@@ -187,8 +189,11 @@ CASES = {
         loop("a:retrieve > b c", arm("b > z", emits=K), arm("c > y"), "y > z", taker("z >")),
         T18="pass",
     ),
-    "retrying one branch after the join": case(
-        loop("a:retrieve > b c", arm("b > j", emits=K), arm("c > j"), taker("j:route > b z"), "z >")
+    "a join and a branch that it retries wait for each other": case(
+        loop(
+            "a:retrieve > b c", arm("b > j", emits=K), arm("c > j"), taker("j:route > b z"), "z >"
+        ),
+        finds("branches-deadlock", "/phases/1/id", run="a c", other="j"),
     ),
     "retrying the end of one branch": case(
         loop(
@@ -199,7 +204,8 @@ CASES = {
             arm("c > j"),
             taker("j:route > x z"),
             "z >",
-        )
+        ),
+        finds("branches-deadlock", "/phases/5/id"),
     ),
     "retrying a whole fork, whatever the order of the list": case(
         loop(
@@ -218,7 +224,10 @@ CASES = {
     ),
     "a fork within a fork": case(
         forked(arm("b > x y"), arm("x > z"), arm("y > z"), arm("c > z"), "z >"),
-        **dict.fromkeys(("T16", "T17", "T18"), "pending"),
+        finds("linear-token-lost", EMITTED),
+        T17="pass",
+        T18="pass",
+        runs="a · (b · (x ∥ y) ∥ c) · z",
     ),
     "one fork after another": case(
         forked(arm("b > m"), arm("c > m"), "m > x y", arm("x > z"), arm("y > z"), taker("z >")),

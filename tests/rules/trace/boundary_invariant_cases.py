@@ -180,12 +180,13 @@ NESTING = {
         inner("x y", at=11),
         finds("inner-loop-not-awaited", 1, related=["triggered here /0"]),
     ),
-    "a fork that triggers moves on with its first branch": case(
+    "a fork that triggers moves on with each branch": case(
         outer("until_done", "a:retrieve > p q", *(phase(f"{p} >", parallel=True) for p in "pq")),
         INNER_LOOP,
         trace("a p q", loop=MAIN, at=0),
         inner("x y", at=5),
         finds("inner-loop-not-awaited", 1),
+        finds("inner-loop-not-awaited", 2),
     ),
     "an earlier join does not wait for a later trigger": case(
         FORKED_OUTER,

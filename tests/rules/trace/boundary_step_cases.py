@@ -113,7 +113,7 @@ CASES = {
         T21="pass",
     ),
     "a log that starts in a fork is not taken as cut": case(
-        FORK, trace("y x2 j"), finds("illegal-start", 0), finds("illegal-step", 1)
+        FORK, trace("y x2 j"), finds("illegal-start", 0)
     ),
     "a cut log is judged again from the join": case(
         BYPASS,
@@ -128,14 +128,14 @@ CASES = {
     "a step outside a nested fork is still judged": case(
         NESTED, trace("f x y q p j j"), finds("illegal-step", 6)
     ),
-    "a retry within a nested fork is not": case(
+    "and so is one within a nested fork": case(
         loop(
             *("f:retrieve > x y", parallel("x > p q"), parallel("p > j", **retried(1))),
             *(parallel("q > j"), parallel("y > q"), "j > f"),
         ),
         trace("f x p! p y q j"),
-        T09="pending",
-        summary={"reasons": "a fork lies within a fork"},
+        T09="pass",
+        T21="pass",
     ),
     "a nested fork with no events": case(
         NESTED,

@@ -184,7 +184,7 @@ CASES = {
         finds("event-of-unknown-phase", 10),
     ),
     "a trace that ends in a fork": case(
-        FORK, trace("f y x"), finds("run-unfinished", 2, allowed=["j", "x2"])
+        FORK, trace("f y x"), finds("run-unfinished", 2, allowed=["x2"])
     ),
     "a retry on a branch": case(
         forked(on_failure="retry", max_retries=1), trace("f x! y x x2 j"), T21="pass", T09="pass"
@@ -230,12 +230,7 @@ CASES = {
     "a log cut inside a fork": case(
         FORK, trace("y x2 j f x x2 y j"), options={"partial": True}, T21="pending"
     ),
-    "a fork within a fork": case(
-        NESTED,
-        trace("f x y q p j f y"),
-        T21="pending",
-        summary={"reasons": "a fork lies within a fork"},
-    ),
+    "a fork within a fork": case(NESTED, trace("f x y q p j f y x p q j"), T21="pass"),
     "branches that meet early": case(
         loop(
             "f:retrieve > x y z",
@@ -246,7 +241,7 @@ CASES = {
             "j > f",
         ),
         trace("f x z y m j"),
-        T21="pending",
+        T21="pass",
     ),
     "a version picks its manifest, else the highest does": case(
         V1 | {"version": "1.9.0"},

@@ -23,10 +23,10 @@ MANIFESTS = [
             idempotent=True,
         ),
         phase("decide:route > weigh split", takes=CONTEXT, may_emit="DeliberationRequest"),
-        phase("weigh:learn > split", calls=""),
+        phase("weigh:learn > split", calls="", kappa="> 0"),
         phase("split:learn > left right", calls="", **RETRY),
         phase("left:learn > left2", parallel=True, on_failure="skip"),
-        phase("left2:learn > apply", external="mcp://tools/*"),
+        phase("left2:learn > apply", external="mcp://tools/*", timeout_ms=500),
         phase("right:learn > apply", parallel=True, **RETRY),
         phase(
             "apply > tidy", emits=OUTCOME, may_emit="SurpriseSignal", mutates="memory.store_edge"
@@ -211,7 +211,14 @@ FAULTS = {
     "lost on the way": (["token-lost"], lambda run: run.remove("observe", "store")),
     "late": (["token-late"], lambda run: _delay(run, "fetch", 70)),
     "never emitted": (["token-unmatched"], _sets("tidy", consumed=["ReputationUpdate"])),
+    "undeclared input": (
+        ["token-unmatched", "undeclared-input"],
+        lambda run: run.named["decide"]["consumed"].append("ReputationUpdate"),
+    ),
     "misdelivered": (["token-unmatched"], _misdeliver),
+    "early join": (["join-too-early"], _sets("right", duration_ms=30_000)),
+    "timeout": (["timeout-exceeded"], _sets("left2", duration_ms=600)),
+    "against κ": (["step-forbidden-by-kappa"], _payload("fetch", max_kappa=0)),
     "undeclared call": (["undeclared-call"], _sets("apply", calls=["memory.store_node"])),
     "undeclared emission": (["undeclared-emission"], _sets("split", emitted=[NOTE])),
     "bad payload": (["invalid-payload"], _payload("fetch", routing="sideways")),
@@ -233,7 +240,7 @@ FAULTS = {
     "token workspace": (["token-crosses-workspaces"], _cross_with_a_token),
     "trace id": (["trace-id-not-propagated"], _payload("fetch", trace_id="another")),
 }
-_NEED_DELIBERATION = ("not awaited", "no deliberation", "no quorum")
+_NEED_DELIBERATION = ("not awaited", "no deliberation", "no quorum", "against κ")
 
 
 def generate(seed, faults, sound):

@@ -8,10 +8,11 @@ from . import (
     boundary_token_cases,
     fidelity_cases,
     invariant_cases,
+    run_cases,
     token_cases,
 )
 
-TYPICAL = fidelity_cases.CASES | token_cases.CASES | invariant_cases.CASES
+TYPICAL = fidelity_cases.CASES | token_cases.CASES | invariant_cases.CASES | run_cases.CASES
 BOUNDARY = boundary_step_cases.CASES | boundary_token_cases.CASES | boundary_invariant_cases.CASES
 CASES = TYPICAL | BOUNDARY
 RULE_NAMES = sorted(kind.rule for kind in load_rulebook().kinds.values() if kind.is_about_event)

@@ -19,7 +19,7 @@ pytestmark = pytest.mark.slow
 OPTIONS = {"as_of": START + 10**6, "max_findings": 0}
 WARNINGS = {
     *("events-without-manifest", "latency-exceeded", "token-redelivered"),
-    *("trace-order-unclear", "unregistered-trace-token"),
+    *("token-abandoned", "trace-order-unclear", "unregistered-trace-token"),
 }
 
 

@@ -102,7 +102,7 @@ class Conditions:
         facts, m = self._facts, self._m
         origins = {p.text: o for p, o in (self._conditions[phase] | self._guards[phase]).items()}
         facts["reading"] += ((m, phase, *pair, at) for pair in readings.pairs)
-        facts["guard_reads"] += ((m, phase, name, at) for name in readings.guard_names)
+        facts["phase_reads"] += ((m, phase, name, at) for name in readings.guard_names)
         for number, (local_values, refuted) in enumerate(readings.cases):
             facts["refuted"] += ((m, phase, number, text, origins[text]) for text in refuted)
             if local_values:

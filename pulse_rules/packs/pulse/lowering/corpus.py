@@ -28,7 +28,7 @@ _NAMING_FIELDS = ("id", "step", "loop_id")
 
 
 class Corpus(Evidence):
-    shape_relations = ("automaton",)
+    shape_relations = ("automaton", "refined")
 
     def __init__(self, tokens: Input, settings: Settings) -> None:
         super().__init__()

@@ -52,9 +52,9 @@ def lower_phases(
             _lower_effects(facts, m, name, phase["effects"], (at, "effects"))
         if "refinements" in phase:
             lower_refinements(facts, m, name, phase["refinements"], (at, "refinements"), conditions)
-        for part, known in KNOWN_KEYS.items():
-            if isinstance(given := phase.get(part), dict) and not known.issuperset(given):
-                _lower_other_keys(facts, m, name, part, given, (at, part))
+            _lower_other_keys(
+                facts, m, name, "refinements", phase["refinements"], (at, "refinements")
+            )
         _lower_recovery(facts, m, name, phase, at)
     if first_successors is not None:
         facts["lists_successors"].append((m, first_successors))
@@ -82,10 +82,13 @@ def _first_typed_field(phases: list[dict[str, Any]], root: Origin) -> Origin | N
 
 
 def _lower_inputs(facts: Facts, m: int, phase: str, inputs: dict[str, Any], at: Origin) -> None:
+    _lower_other_keys(facts, m, phase, "inputs", inputs, at)
     for scheme, name in alternatives(inputs.get("from", "")):
         facts["source"].append((m, phase, scheme, name, (at, "from")))
     for number, token in enumerate(inputs.get("tokens", ())):
         facts["takes"].append((m, phase, token, (at, "tokens", number)))
+    if inputs.get("tokens") == []:
+        facts["takes_nothing"].append((m, phase, (at, "tokens")))
     for number, slot in enumerate(inputs.get("substrates", ())):
         facts["needs_slot"].append((m, phase, slot, (at, "substrates", number)))
 
@@ -96,6 +99,7 @@ def _lower_outputs(facts: Facts, m: int, phase: str, outputs: Any, at: Origin) -
         for number, output in enumerate(outputs):
             _lower_outputs(facts, m, phase, {"to": output["to"]}, (at, number))
         return
+    _lower_other_keys(facts, m, phase, "outputs", outputs, at)
     if "to" in outputs:
         origin = (at, "to")
         facts["phase_has"].append((m, phase, "outputs.to", origin))
@@ -119,6 +123,8 @@ def _lower_effects(facts: Facts, m: int, phase: str, effects: dict[str, Any], at
 def _lower_other_keys(
     facts: Facts, m: int, phase: str, part: str, given: dict[str, Any], at: Origin
 ) -> None:
+    if KNOWN_KEYS[part].issuperset(given):
+        return
     for key in given.keys() - KNOWN_KEYS[part]:
         for known in KNOWN_KEYS[part]:
             row = (m, phase, part, key, _bare(key), known, _bare(known), (at, key, AT_KEY))

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from .formula import KAPPA, Formula, all_of, assign, comparisons, negate
+from .formula import KAPPA, Formula, all_of, comparisons, negate
 from .parser import KAPPA_NAMES, NAME, UnknownPredicateError, parse
-from .solver import describe, domains_of, outcomes, solve, spell
+from .solver import describe, outcomes, solve
 
 _remember = lru_cache(maxsize=8192)
 

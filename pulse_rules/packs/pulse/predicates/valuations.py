@@ -60,29 +60,46 @@ class Table(NamedTuple):
 @lru_cache(maxsize=4096)
 def tabulate(requirements: tuple[Predicate, ...], readers: tuple[Reader, ...]) -> Table | str:
     """Every predicate must be understood. Past a bound, the result is the reason."""
+    lasting, of_guards = _lasting_names(requirements, readers)
+    candidates = lasting | of_guards
     everything = [*requirements, *(p for each in readers for p in (*each.guards, *each.conditions))]
-    formulas = list(map(formula_of, everything))
-    domains, codes_of_kappa = _distinct_values(formulas)
-    names = _tracked_names(requirements, readers, domains)
-    if prod(len(domains[name]) for name in names) > MOST_VALUATIONS:
+    telling = tuple(each for each in everything if not candidates.isdisjoint(_names([each])))
+    if (listed := _listed(requirements, telling, lasting, candidates)) is None:
         return f"its predicates tell over {MOST_VALUATIONS:,} valuations apart"
-    # The first name varies fastest, so its codes are 0, 1, 2 and so on.
-    rows = product(*(domains[name] for name in reversed(names)))
-    valuations = [dict(zip(names, reversed(row), strict=True)) for row in rows]
+    table, valuations = listed
     try:
-        readings = [_readings(each, valuations) for each in readers]
+        return table._replace(readings=[_readings(each, valuations) for each in readers])
     except UnknownPredicateError:
         return f"the predicates of one phase can come out in over {MOST_CASES:,} ways"
-    return Table(
+
+
+@lru_cache(maxsize=256)
+def _listed(
+    requirements: tuple[Predicate, ...],
+    telling: tuple[Predicate, ...],
+    lasting: frozenset[str],
+    candidates: frozenset[str],
+) -> tuple[Table, Sequence[Valuation]] | None:
+    """A table with no readings yet, and its valuations. `telling` read one of the candidates."""
+    domains, codes_of_kappa = _distinct_values(list(map(formula_of, telling)))
+    are_few = prod(len(domains[name]) for name in candidates) <= FEW_VALUATIONS
+    names = sorted(candidates if are_few else lasting, key=lambda name: (name != KAPPA, name))
+    if prod(len(domains[name]) for name in names) > MOST_VALUATIONS:
+        return None
+    # The first name varies fastest, so κ's codes are 0, 1, 2 and so on.
+    rows = product(*(domains[name] for name in reversed(names)))
+    valuations = [dict(zip(names, reversed(row), strict=True)) for row in rows]
+    table = Table(
         valuations=[describe(each) for each in valuations] if names else [],
         codes=list(_codes(names, domains, len(valuations))),
         kappas=codes_of_kappa if KAPPA in names else [],
         excluded=[
-            [n for n, values in enumerate(valuations) if not _given(formula, values)]
-            for formula in formulas[: len(requirements)]
+            [n for n, values in enumerate(valuations) if not _given(formula_of(each), values)]
+            for each in requirements
         ],
-        readings=readings,
+        readings=(),
     )
+    return table, valuations
 
 
 def _distinct_values(
@@ -98,23 +115,19 @@ def _distinct_values(
             firsts.setdefault(answers, sample)
             if name == KAPPA and isinstance(sample, Fraction):
                 code = list(firsts).index(answers)
-                kappas.append((code, spell(sample), float(min(sample, 2**63))))
+                kappas.append((code, spell(sample), float(min(sample, Fraction(2**63)))))
         domains[name] = list(firsts.values())
     return domains, kappas
 
 
-def _tracked_names(
-    requirements: Iterable[Predicate],
-    readers: Sequence[Reader],
-    domains: Mapping[str, Sequence[Scalar]],
-) -> list[str]:
-    """Those that are not local. κ comes first."""
+def _lasting_names(
+    requirements: Iterable[Predicate], readers: Sequence[Reader]
+) -> tuple[frozenset[str], frozenset[str]]:
+    """Those that are never local, and those that guards read."""
     of_guards = _names(guard for each in readers for guard in each.guards)
     counts = Counter(name for each in readers for name in _names((*each.guards, *each.conditions)))
     shared = {name for name, count in counts.items() if count > 1}
-    shared |= _names(requirements) | (of_guards & {KAPPA})
-    are_few = prod(len(domains[name]) for name in shared | of_guards) <= FEW_VALUATIONS
-    return sorted(shared | of_guards if are_few else shared, key=lambda name: (name != KAPPA, name))
+    return frozenset(shared | _names(requirements) | (of_guards & {KAPPA})), frozenset(of_guards)
 
 
 def _codes(
@@ -133,12 +146,13 @@ def _readings(reader: Reader, valuations: Sequence[Valuation]) -> Readings:
     tracked = sorted(_names(predicates) & valuations[0].keys())
     numbers: dict[Case, int] = {}
     known: dict[object, list[int]] = {}
-    pairs = []
+    pairs: list[tuple[int, int]] = []
     for number, valuation in enumerate(valuations):
         values = {name: valuation[name] for name in tracked}
         # Python takes 1 and true for one key.
         if (key := repr(values)) not in known:
-            known[key] = [numbers.setdefault(c, len(numbers)) for c in _cases(predicates, values)]
+            cases = _cases(predicates, values) if values else _free_cases(predicates)
+            known[key] = [numbers.setdefault(case, len(numbers)) for case in cases]
         pairs += ((number, case) for case in known[key])
         if len(numbers) > MOST_CASES or len(pairs) > 16 * MOST_VALUATIONS:
             raise UnknownPredicateError("too many cases")
@@ -148,8 +162,15 @@ def _readings(reader: Reader, valuations: Sequence[Valuation]) -> Readings:
 def _cases(predicates: Sequence[Predicate], values: Valuation) -> Iterator[Case]:
     rests = (_given(formula_of(each), values) for each in predicates)
     for held, local in islice(outcomes(True, *rests), MOST_CASES + 1):
-        refuted = tuple(each.text for each, holds in zip(predicates, held, strict=True) if not holds)
+        refuted = tuple(
+            each.text for each, holds in zip(predicates, held, strict=True) if not holds
+        )
         yield Case(describe(local) if local else "", refuted)
+
+
+@lru_cache(maxsize=256)
+def _free_cases(predicates: tuple[Predicate, ...]) -> Sequence[Case]:
+    return list(_cases(predicates, {}))
 
 
 def _given(formula: Formula, values: Valuation) -> Formula:

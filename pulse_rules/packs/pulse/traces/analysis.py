@@ -30,6 +30,7 @@ from .payloads import lower_payload_faults
 from .places import Places
 from .placing import Placer
 from .sources import Sources
+from .ties import settle_ties
 from .timeline import timeline_of
 from .views import EventView
 from .workspace import open_workspace
@@ -51,12 +52,13 @@ class Logs:
     """Traces that are yet to be read, and the database to read them into. Add to `sources`."""
 
     def __init__(self, program: Program, options: TraceOptions, scratch: Scratch) -> None:
-        timeout = duration_ns(options.run_timeout)
+        timeout = duration_ns(options.run_timeout, "run timeout")
+        skew = duration_ns(options.clock_skew, "clock skew")
         opening = open_workspace(program, options.memory_limit, scratch)
         self.workspace = scratch.cleanup.enter_context(opening)
         store, self.progress = self.workspace.store, options.progress or _silent
         as_of = None if options.as_of is None else time_ns(options.as_of, store)
-        self.clock = Clock(as_of, timeout, options.partial)
+        self.clock = Clock(as_of, timeout, skew, options.partial)
         self.sources = Sources(store, scratch, stranger_to_pulse)
 
 
@@ -89,9 +91,11 @@ class TraceAnalysis(Analysis):
             "partial": [()] * logs.clock.is_partial,
             "now": [] if self.now is None else [(self.now,)],
             "run_timeout": [(logs.clock.run_timeout,)],
+            "clock_skew": [(logs.clock.skew,)],
         }
         prepared = Prepared(self._store, relations_made())
         super().__init__(rulebook, corpus, engine, settings, prepared)
+        settle_ties(self.model)
 
     @cached_property
     def entries(self) -> Mapping[int, Entry | UnknownLoop]:

@@ -31,6 +31,7 @@ _EXPECTED = {
     "calls": "a list of text",
     "consumed": _TOKENS,
     "emitted": _TOKENS,
+    "sent_to": "a list of loop ids",
     "data_base64": "JSON in base64",
     "data_json": "JSON",
     "delivered_at": "epoch seconds",

@@ -17,6 +17,7 @@ _YEAR_1973, _YEAR_2001 = 10**17, 10**18
 class Clock(NamedTuple):
     as_of: int | None
     run_timeout: int
+    skew: int
     is_partial: bool
 
     def now(self, latest: int | None) -> int | None:
@@ -29,7 +30,7 @@ class Clock(NamedTuple):
         return self.as_of
 
 
-def duration_ns(given: str | float | timedelta) -> int:
+def duration_ns(given: str | float | timedelta, what: str) -> int:
     """`90s`, `1h30m`, or a number of seconds."""
     if isinstance(given, timedelta):
         seconds = given.total_seconds()
@@ -38,7 +39,7 @@ def duration_ns(given: str | float | timedelta) -> int:
     else:
         seconds = -1 if (ms := duration_ms(given)) is None else float(ms / 1000)
     if not seconds >= 0:
-        raise UsageError(f"`{given}` is not a run timeout; write it as 90s, 15m, 1h30m or 2d")
+        raise UsageError(f"`{given}` is not a {what}; write it as 90s, 15m, 1h30m or 2d")
     return round(min(seconds * 1e9, _LONGEST_NS))
 
 

@@ -16,3 +16,4 @@ class TraceOptions(NamedTuple):
     partial: bool = False
     memory_limit: str | int | None = None
     progress: Progress | None = None
+    clock_skew: str | float | timedelta = "5s"
