@@ -200,3 +200,13 @@ def test_rule_files_as_people_save_them(cli, folder):
         assert cli("check", manifest, "--rules", "rules", "--rules", "rules/r.dl") == expected
     assert "holds no .dl file" in cli("check", manifest, "--rules", folder("e/x", "")[:1])[2]
     assert "cannot read this file" in cli("check", manifest, "--rules", "none.dl")[2]
+
+
+def test_a_helper_may_have_the_name_of_a_relation_that_became_public_later(folder):
+    rules = """
+    start(Loop, Version, Phase) :- phase(Loop, Version, Phase, "act").
+    @warning(message: "{Phase}")
+    acting(Loop, Version, Phase) :- start(Loop, Version, Phase).
+    """
+    report = pulse_rules.check(VETTED, rules=[folder("mine.dl", rules)])
+    assert [each.message for each in own(report)] == ["b"]

@@ -193,3 +193,27 @@ def test_the_bar_is_shown_on_a_terminal_alone(audit, monkeypatch):
         assert select.select([screen], [], [], 10)[0]
         assert b"reading:  50%" in os.read(screen, 4096)
     os.close(screen)
+
+
+@pytest.mark.parametrize(
+    ("middle", "status", "rules"),
+    [
+        (b'{"trace_id": "t", "phase_id": "b", "lo\n', "pending", {"syntax-error"}),
+        (b"\0\0\0\n", "pending", {"syntax-error"}),
+        (
+            b'{"trace_id": "other", "phase_id": "b", "seq": "x"}\n',
+            "fail",
+            {"invalid-event", "illegal-step"},
+        ),
+    ],
+)
+def test_a_step_across_an_unreadable_line_is_pending(folder, middle, status, rules):
+    first, last = (lines([each]) for each in trace("a c", name="t"))
+    report = pulse_rules.audit(folder("log.jsonl", first + middle + last), CHAIN)
+    assert (report.subjects[0].tests["T21"], set(report.counts)) == (status, rules)
+
+
+def test_clock_skew_is_a_length_of_time(audit):
+    assert audit(trace("a b c"), "--clock-skew", "250ms")[0] == 0
+    status, _, error = audit(trace("a b c"), "--clock-skew", "soon")
+    assert (status, "soon" in error) == (2, True)

@@ -11,6 +11,7 @@ import pytest
 import pulse_rules
 
 from ..builders import AFFINE, LINEAR, ROOT, hear_ctrl_c, loop, phase, send
+from ..rules.loop.run_cases import racing
 
 COMMAND = [sys.executable, "-m", "pulse_rules", "check"]
 EXAMPLE = ROOT / "examples" / "triage.pulse.json"
@@ -231,3 +232,10 @@ def test_jobs_work_in_the_worker_of_a_pool(folder):
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         report = pool.apply(pulse_rules.check, ["loops"], {"jobs": 2})
     assert (report.ok, len(report.subjects)) == (True, 2000)
+
+
+def test_a_loop_past_a_bound_is_counted_and_fails_when_strict(cli, folder):
+    path = folder("m.json", racing(14))
+    status, output, _ = cli("check", path)
+    assert (status, "1 undecided" in output.splitlines()[-1]) == (0, True)
+    assert cli("check", path, "--strict")[0] == 1

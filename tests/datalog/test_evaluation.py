@@ -8,6 +8,7 @@ from pulse_rules.datalog.model import Limits
 from .support import GRAPH, answer, model
 
 EDGES = [(1, 2), (2, 3), (2, 4), (4, 4)]
+AB = 'w("b"). w("a"). ab(L) :- L = list W : { w(W) }. '
 
 
 @pytest.mark.parametrize(
@@ -47,6 +48,13 @@ EDGES = [(1, 2), (2, 3), (2, 4), (4, 4)]
         ("out(A) :- N = count : { edge(A, 9) }.", []),
         ('w("b"). w("a"). out(L) :- L = list W : { w(W) }.', [(("a", "b"),)]),
         ('w("b"). out(L) :- L = list W : { w(W), W = "z" }.', [((),)]),
+        (AB + "out(list_union(L, list_without(L, W))) :- ab(L), w(W).", [(("a", "b"),)]),
+        (AB + 'out(list_join(list_without(L, W), "+")) :- ab(L), w(W).', [("a",), ("b",)]),
+        (AB + 'out(W) :- ab(L), w(W), list_has(list_without(L, "a"), W).', [("b",)]),
+        (
+            AB + 'out(W) :- ab(L), w(W), list_overlaps(list_without(L, "a"), list_without(L, W)).',
+            [("a",)],
+        ),
         ('w("ab"). w("ba"). out(W) :- w(W), starts_with(W, "a").', [("ab",)]),
         ('w("ab"). w("ba"). out(W) :- w(W), !ends_with(W, "a").', [("ab",)]),
         ('w("ab"). w("c"). out(W) :- w(W), contains(W, "b").', [("ab",)]),

@@ -62,6 +62,29 @@ CHOICES = {
         ),
         finds("phase-never-runs", "/phases/2/id"),
     ),
+    "a join has the values with which its last branch left a cycle": case(
+        loop(
+            "f:retrieve > x y",
+            phase("x:route > x j", parallel=True, guards={"x": SMALL, "j": "else"}),
+            arm("y > j"),
+            split("j:route > low z", SMALL, "else"),
+            "low >",
+            "z >",
+        ),
+        finds("phase-never-runs", "/phases/4/id"),
+    ),
+    "a fork whose guards allow one branch at a time is never open": case(
+        loop(
+            "f:retrieve > a y",
+            arm("a > x"),
+            arm("x:retrieve > r"),
+            split("r:route > x out", "kappa > 1", "else"),
+            arm("out > j"),
+            arm("y > j"),
+            "j >",
+        ),
+        T15="pass",
+    ),
     "a cycle gives its guard's name a new value": case(
         loop("a:retrieve > b", "b > r", split("r:route > b z", "score < 0.8", "else"), "z >"),
         T19="pass",
@@ -131,6 +154,16 @@ TOKENS = {
     ),
     "a token that may be emitted goes with the way to its taker": case(
         loop(phase("a:retrieve > b c", may_emit=K), taker("b >"), "c >"), T16="pass", T18="pass"
+    ),
+    "a run that goes on for ever in a part with no taker": case(
+        loop(
+            phase("a:retrieve > b", emits=K),
+            "b > r",
+            split("r:route > b z", "kappa > 1"),
+            phase("z:route > a", takes=K, kappa="<= 1", final=False),
+        ),
+        finds("linear-token-lost", EMITTED, valuation="kappa = 2"),
+        finds("no-run-ends", "/phases/0/id"),
     ),
     "a skipped taker leaves its token": case(
         loop(START, taker("b >", on_failure="skip")),

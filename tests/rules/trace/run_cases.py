@@ -184,6 +184,25 @@ TOKENS = {
         )
         for skew, findings in (("5s", [finds("token-unmatched", 2)]), ("10s", []))
     },
+    "a token that could be sent does not stay while another is at hand": case(
+        loop(
+            phase("a:retrieve > b", emits=K),
+            phase("b > c", emits=K),
+            phase("c > a", takes=K),
+            connections=[send("b", K)],
+        ),
+        trace(event("a", emits=K), event("b", emits=K), event("c", takes=K)),
+    ),
+    "two that could be sent both stay for two uses": case(
+        loop(
+            phase("a:retrieve > b", emits=K),
+            phase("b > c", emits=K),
+            phase("c > d", takes=K),
+            phase("d > a", takes=K),
+            connections=[send(each, K, when="urgent == true", name=each) for each in "ab"],
+        ),
+        trace(event("a", emits=K), event("b", emits=K), event("c", takes=K), event("d", takes=K)),
+    ),
     "a token that says it was not sent": case(
         SOMETIMES, trace(event("a", emits=sent()), "b"), finds("token-lost", 0)
     ),

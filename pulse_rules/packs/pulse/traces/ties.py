@@ -151,7 +151,8 @@ class _Search:
         tried = set()
         for index in state.waiting:
             event = self._events[index]
-            if event[2:] in tried or (minds_tokens and self._lacks_token(index, state)):
+            minds = minds_tokens and event.takes
+            if event[2:] in tried or (minds and self._lacks_token(index, state)):
                 continue
             tried.add(event[2:])
             tick, waiting = state.tick, tuple(each for each in state.waiting if each != index)
@@ -162,13 +163,15 @@ class _Search:
                 yield index, _State(tick, waiting, marked, failed, retried)
 
     def _lacks_token(self, index: int, state: _State) -> bool:
-        """It takes one that only the events which are still waiting emit."""
-        for token in self._events[index].takes:
-            tick = self._ticks[state.tick]
-            givers = {each for each in tick if each != index and token in self._events[each].gives}
-            if givers and givers.issubset(state.waiting):
-                return True
-        return False
+        """It takes one that a waiting event emits, and those placed have left none over."""
+        tick = [each for each in self._ticks[state.tick] if each != index]
+        placed = [self._events[each] for each in tick if each not in state.waiting]
+        to_come = [self._events[each] for each in tick if each in state.waiting]
+        return any(
+            any(token in each.gives for each in to_come)
+            and sum((token in each.gives) - (token in each.takes) for each in placed) <= 0
+            for token in self._events[index].takes
+        )
 
 
 def _counted(step: _Step | None, retried: tuple[str, ...]) -> tuple[_Step | None, tuple[str, ...]]:
