@@ -83,6 +83,11 @@ def _on_sets(sql: str, combine: Callable[[int, int], int]) -> Function:
     return Function(("set", "set"), "set", sql, python)
 
 
+def _without_one(members: tuple[str, ...], unwanted: str) -> tuple[str, ...]:
+    index = members.index(unwanted) if unwanted in members else len(members)
+    return members[:index] + members[index + 1 :]
+
+
 def members_of(bits: str) -> list[int]:
     return [number for number, bit in enumerate(bits) if bit == "1"]
 
@@ -122,6 +127,22 @@ FUNCTIONS: Mapping[str, Function] = {
     "intersection": _on_sets("({} & {})", operator.and_),
     "difference": _on_sets("({} & (~{}))", lambda left, right: left & ~right),
     "size": Function(("set",), "int", "bit_count({})", lambda bits: bits.count("1")),
+    "least": Function(
+        ("set",), "int", "(bit_position('1'::BIT, {}) - 1)", lambda bits: bits.find("1")
+    ),
+    "including": Function(
+        ("set", "int"),
+        "set",
+        f"CASE WHEN {{1}} BETWEEN 0 AND {SET_CAPACITY - 1} "
+        "THEN set_bit({0}, {1}::INTEGER, 1) ELSE {0} END",
+        lambda bits, n: f"{bits[:n]}1{bits[n + 1 :]}" if 0 <= n < SET_CAPACITY else bits,
+    ),
+    "set_text": Function(
+        ("set",),
+        "text",
+        "rtrim(({})::VARCHAR, '0')",
+        lambda bits: bits.rstrip("0"),
+    ),
     "has": Function(
         ("set", "int"),
         "bool",
@@ -144,6 +165,29 @@ FUNCTIONS: Mapping[str, Function] = {
         "list",
         'list_filter({}, lambda "#member": "#member" <> {})',
         lambda members, unwanted: tuple(each for each in members if each != unwanted),
+    ),
+    "list_with": Function(
+        ("list", "text", "int"),
+        "list",
+        'CASE WHEN len(list_filter({0}, lambda "#member": "#member" = {1})) < {2} '
+        "THEN list_sort(list_append({0}, {1})) ELSE {0} END",
+        lambda members, new, most: (
+            tuple(sorted((*members, new))) if members.count(new) < most else members
+        ),
+    ),
+    "list_less": Function(
+        ("list", "text"),
+        "list",
+        "CASE WHEN list_contains({0}, {1}) "
+        "THEN ({0})[:list_position({0}, {1}) - 1] || ({0})[list_position({0}, {1}) + 1:] "
+        "ELSE {0} END",
+        _without_one,
+    ),
+    "list_after": Function(
+        ("list", "text"),
+        "text",
+        'coalesce(list_filter({0}, lambda "#member": "#member" > {1})[1], ({0})[1], \'\')',
+        lambda members, text: next((m for m in members if m > text), members[0] if members else ""),
     ),
     "list_join": Function(
         ("list", "text"),

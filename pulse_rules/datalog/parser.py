@@ -169,8 +169,14 @@ class _Builder(Transformer_NonRecursive[Token, Any]):
         names = tuple(map(str, key or ()))
         return Relation(str(name), columns, self._at(name), is_input=True, declared_key=names)
 
-    def derived(self, name: Token, columns: tuple[Column, ...], keep: Token | None) -> Relation:
-        return Relation(str(name), columns, self._at(name), keep=keep and str(keep))
+    def derived(
+        self, name: Token, columns: tuple[Column, ...], keep: Token | None, most: Token | None
+    ) -> Relation:
+        if most is not None and not (most.isdecimal() and len(most) < 10 and columns and not keep):
+            message = ".most takes a whole number, and needs a first column and no .keep"
+            raise DatalogError("declaration", self._at(most), message)
+        limit = None if most is None else int(most)
+        return Relation(str(name), columns, self._at(name), keep=keep and str(keep), most=limit)
 
     def _sequence(self, *items: object) -> tuple[object, ...]:
         return items

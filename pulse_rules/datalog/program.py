@@ -85,12 +85,29 @@ def analyse(
         if relation.name in FUNCTIONS:
             message = f"`{relation.name}` is a built-in function, and cannot name a relation"
             raise DatalogError("declaration", relation.position, message)
+    for stratum in (each for each in strata if any(relations[r].most for r in each.relations)):
+        _require_plain_recursion(stratum, relations)
     for rule in rules:
         if relations[rule.head.relation].is_input:
             message = f"`{rule.head.relation}` is an input, so no rule may add to it"
             raise DatalogError("declaration", rule.position, message)
         variable_types(rule, relations, bases)
     return base._replace(relations=relations, bases=bases, aliases=aliases).with_strata(strata)
+
+
+def _require_plain_recursion(stratum: Stratum, relations: Mapping[str, Relation]) -> None:
+    """Only then does `.most` bound it, and cut it short at the same fact on every engine."""
+    steps = [(rule, list(stratum.recursive_atoms(rule).values())) for rule in stratum.rules]
+    is_plain = len(stratum.relations) == 1 and all(
+        len(atoms) == 1 and atoms[0].terms[0] == rule.head.terms[0]
+        for rule, atoms in steps
+        if atoms
+    )
+    if not is_plain:
+        message = (
+            "with .most, a rule may read its own relation once, and must keep the first column"
+        )
+        raise DatalogError("declaration", relations[stratum.relations[0]].position, message)
 
 
 def _unaliased(relation: Relation, aliases: Set[str], bases: Mapping[str, str]) -> Relation:

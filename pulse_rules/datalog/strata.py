@@ -35,17 +35,21 @@ class Stratum(NamedTuple):
     def invents_values(self) -> bool:
         """Only a recursion that computes new values can fail to end.
 
-        Sets are finitely many, and so are lists, since no function gives one a new member.
+        Sets are finitely many, and so are lists, as long as nothing adds to them.
         """
-        return bool(self._computed_types() - {"set", "list"})
+        grows_list = "list_with" in self._computed_with()
+        return grows_list or bool(self._computed_types() - {"set", "list"})
 
     @property
     def invents_text(self) -> bool:
         return "text" in self._computed_types()
 
     def _computed_types(self) -> set[str]:
+        return {FUNCTIONS[function].result for function in self._computed_with()}
+
+    def _computed_with(self) -> set[str]:
         return {
-            FUNCTIONS[literal.value.function].result
+            literal.value.function
             for rule in self.rules
             if self.recursive_atoms(rule)
             for literal in rule.body

@@ -143,6 +143,8 @@ class Relation(NamedTuple):
     keep: str | None = None
     declared_key: tuple[str, ...] = ()
     """For an input: columns in which no two of its rows are alike."""
+    most: int | None = None
+    """Once a value of the first column has more facts than this, they derive no more."""
 
     @property
     def key(self) -> Sequence[int] | None:

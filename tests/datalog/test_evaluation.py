@@ -55,6 +55,20 @@ AB = 'w("b"). w("a"). ab(L) :- L = list W : { w(W) }. '
             AB + 'out(W) :- ab(L), w(W), list_overlaps(list_without(L, "a"), list_without(L, W)).',
             [("a",)],
         ),
+        (
+            AB + 'out(list_with(L, "a", 2), list_with(L, "a", 1)) :- ab(L).',
+            [(("a", "a", "b"), ("a", "b"))],
+        ),
+        (
+            AB + 'out(list_less(list_with(L, "b", 2), "b"), list_less(L, "z")) :- ab(L).',
+            [(("a", "b"),) * 2],
+        ),
+        (AB + "out(W, list_after(L, W)) :- ab(L), w(W).", [("a", "b"), ("b", "a")]),
+        (
+            "s(S) :- S = set B : { edge(_, B) }. out(least(S), set_text(including(S, 0))) :- s(S).",
+            [(2, "10111")],
+        ),
+        ("s(S) :- S = set B : { edge(9, B) }. out(least(including(S, -1))) :- s(S).", [(-1,)]),
         ('w("ab"). w("ba"). out(W) :- w(W), starts_with(W, "a").', [("ab",)]),
         ('w("ab"). w("ba"). out(W) :- w(W), !ends_with(W, "a").', [("ab",)]),
         ('w("ab"). w("c"). out(W) :- w(W), contains(W, "b").', [("ab",)]),
@@ -108,6 +122,31 @@ def test_keep_holds_only_the_extreme(keep, expected, engine):
         out(N) :- hops(4, N).
     """
     assert answer(rules, engine, edge=[(1, 2), (2, 3), (3, 4), (1, 4)]) == [(expected,)]
+
+
+def test_most_stops_each_first_value_by_itself(engine):
+    rules = """
+        .decl upto(step: int, count: int) .most 3
+        upto(0, 0). upto(5, 0).
+        upto(Step, N + Step) :- upto(Step, N).
+        out(Step, N) :- upto(Step, N).
+    """
+    assert answer(rules, engine) == [(0, 0), (5, 0), (5, 5), (5, 10), (5, 15)]
+
+
+def test_most_needs_a_recursion_that_keeps_its_first_column():
+    with pytest.raises(DatalogError, match="must keep the first column"):
+        answer(".decl out(count: int) .most 3 out(0). out(N + 1) :- out(N).")
+
+
+def test_a_list_that_keeps_growing_is_stopped():
+    rules = """
+        .decl out(members: list)
+        w("a"). out(L) :- L = list W : { w(W) }.
+        out(list_with(L, "a", 1000000)) :- out(L).
+    """
+    with pytest.raises(DatalogError):
+        answer(rules, limits=Limits(rounds=20))
 
 
 def test_input_text_is_only_ever_data(engine):

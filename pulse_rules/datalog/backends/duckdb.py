@@ -22,7 +22,7 @@ class DuckDBModel(Model):
         depth = max(len(stratum.recursive_atoms(rule)) for rule in stratum.rules)
         relation = self.program.relations[stratum.relations[0]]
         # WITH RECURSIVE cannot be stopped at a limit, nor drop a row that a better one replaces.
-        needs_watching = stratum.invents_values or (depth and relation.keep)
+        needs_watching = (stratum.invents_values and not relation.most) or (depth and relation.keep)
         try:
             if len(stratum.relations) > 1 or needs_watching:
                 self._iterate(stratum)
@@ -77,6 +77,11 @@ class DuckDBModel(Model):
             for atoms in [stratum.recursive_atoms(rule)]
             for newest in atoms
         )
+        if relation.most:
+            first = next(iter(self.store.columns(relation)))
+            counted = f"SELECT {first} FROM recurring.{own} GROUP BY ALL"
+            full = f"{counted} HAVING count(*) > {relation.most}"
+            steps = f"SELECT * FROM ({steps}) ANTI JOIN ({full}) USING ({first})"
         base = self._base(relation, stratum)
         query = f"WITH RECURSIVE {own} AS (({base}) UNION ({steps})) SELECT * FROM {own}"
         # DuckDB has no statistics for `recurring`, and reorders its joins into cross products.

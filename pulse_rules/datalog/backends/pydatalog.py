@@ -6,7 +6,7 @@ are Python predicates.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import count
@@ -62,7 +62,8 @@ class PyDatalogModel(Model):
         earlier = sorted(stratum.reads - set(stratum.relations))
         known = {name: self._facts_of(name) for name in earlier}
         relations = [self.program.relations[name] for name in stratum.relations]
-        session = _Session(known, self._limits if stratum.invents_values else None)
+        may_run_away = stratum.invents_values and not relations[0].most
+        session = _Session(known, self._limits if may_run_away else None)
         try:
             derived = _fixpoint(stratum, relations, session)
             self._facts |= {each.name: _kept(each, derived[each.name]) for each in relations}
@@ -109,6 +110,7 @@ def _fixpoint(
         for suffix, extra in (("", 0), ("#new", 1), ("#delta", 1)):
             session.declare(name + suffix, width + extra)
     is_recursive = any(map(stratum.recursive_atoms, stratum.rules))
+    most = relations[0].most
     for number in count():
         fresh = {
             each.name: set(session.ask(f"{each.name}#new", len(each.columns), number))
@@ -117,7 +119,10 @@ def _fixpoint(
         }
         for name, rows in fresh.items():
             derived[name] |= rows
+            sizes = Counter(row[0] for row in derived[name]) if most else {}
             for row in rows if is_recursive else ():
+                if most and sizes[row[0]] > most:
+                    continue
                 session.add(name, row)
                 session.add(f"{name}#delta", (number + 1, *row))
         if not (is_recursive and any(fresh.values())):
