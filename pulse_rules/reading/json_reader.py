@@ -49,6 +49,8 @@ def read_json(source: Source, *, is_log_line: bool = False) -> Parsed:
             if not _is_too_deep(source.data):
                 return Parsed(document, value)
     text = _strict_text(source)
+    # Asked before the value is built, so that memory never holds two of it.
+    is_standard = _is_strict(text) and not _has_infinite_number(text)
     repeats: list[bool] = []
 
     def make_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -64,7 +66,8 @@ def read_json(source: Source, *, is_log_line: bool = False) -> Parsed:
         raise _too_deep(source, text) from None
     if _is_too_deep(text.encode(errors="replace")):
         raise _too_deep(source, text)
-    _refuse_extensions(source, text)
+    if not is_standard:
+        _refuse_extensions(source, text)
     if is_log_line and text != source.text:
         offset = next(index for index, kept in enumerate(text) if kept != source.text[index])
         problem = "a line of a log may have no comment or trailing comma"
@@ -154,8 +157,6 @@ def _syntax_error(source: Source, error: json.JSONDecodeError) -> InputError:
 
 def _refuse_extensions(source: Source, text: str) -> None:
     """Python's parser lets through NaN, infinities and half surrogate pairs. JSON's do not."""
-    if _is_strict(text) and not _has_infinite_number(text):
-        return
     for word in _STRING_OR_WORD.finditer(text):
         if not _is_strict(word[0]) or _is_infinite(word[0]):
             what = "valid Unicode" if word[0][0] == '"' else "a number that JSON can hold"
