@@ -13,7 +13,6 @@ from ....reading.source import AT_KEY, Document, Origin, Source, locate
 from ....resources import DATA
 from ....results.findings import Related
 from ....validation.schema import bundled, compile_schema
-from .payloads import extension_faults
 
 _CANONICAL = "pulse-tokens.v0.2.json"
 _REGISTRY_SCHEMA = "pulse-token-registry.v0.2.json"
@@ -135,6 +134,8 @@ class Registry:
         elif token.payload_schema is None or base.payload_schema is None:
             problems = ["both need a `payload_schema` for that to be verified"]
         else:
+            from .differences import extension_faults
+
             problems = extension_faults(token.payload_schema, base.payload_schema)
         for problem in problems:
             yield InputError(
