@@ -2,6 +2,8 @@
 
 import os
 import posixpath
+import re
+import shlex
 import subprocess
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -21,6 +23,7 @@ from .source import Source
 
 _REGULAR_FILE, _LINK = b"100", b"120"
 _MOST_LINKS_IN_A_PATH = 3
+_PLAIN_GREP = ("--no-color", "--no-recurse-submodules", "--full-name", "-l", "-z", "-F")
 
 
 class _Blob(NamedTuple):
@@ -38,14 +41,17 @@ class Revision:
             commit = self._git("rev-parse", "--verify", "--end-of-options", ref).strip()
             self._tree = self._git("rev-parse", "--verify", f"{commit.decode()}^{{tree}}").strip()
         except UsageError:
-            advice = "check its spelling, and fetch it if this is a shallow clone"
+            advice = f"check its spelling or, if it was not fetched, run: {self._fetching()}"
             raise UsageError(f"git knows no commit `{ref}` in {self.top}; {advice}") from None
         self._blobs: dict[str, _Blob] = {}
         links: dict[str, _Blob] = {}
+        absent = self._left_out_of_checkout()
         for entry in self._git("ls-tree", "-r", "-l", "-z", self._tree).split(b"\0"):
             if entry.startswith((_REGULAR_FILE, _LINK)):
                 details, _, name = entry.partition(b"\t")
                 _, _, blob, size = details.split()
+                if os.fsdecode(name) in absent:
+                    continue
                 kept = links if entry.startswith(_LINK) else self._blobs
                 kept[os.fsdecode(name)] = _Blob(blob, int(size))
         self._files = {name: name for name in self._blobs}
@@ -85,13 +91,15 @@ class Revision:
 
     def changed_files(self) -> set[str]:
         """Those that have since been changed or removed, and that may hold documents."""
-        return self._among(self._git("diff", "--name-only", "--no-renames", "-z", self._tree, "--"))
+        return self._among(
+            self._git("diff", "--no-color", "--name-only", "--no-renames", "-z", self._tree, "--")
+        )
 
     def files_mentioning(self, words: Iterable[str]) -> set[str]:
         """Those that may hold documents, and have one of these words."""
         patterns = "\n".join(words).encode(errors="replace")
         try:
-            listed = self._git("grep", "-l", "-z", "-F", "-f", "-", self._tree, stdin=patterns)
+            listed = self._git("grep", *_PLAIN_GREP, "-f", "-", self._tree, stdin=patterns)
         except UsageError:
             # git's answer when nothing matches.
             return set()
@@ -112,6 +120,26 @@ class Revision:
         if isinstance(source := self._sources([file])[file], InputError):
             raise source
         return source
+
+    def _fetching(self) -> str:
+        """The command that would bring the commit, as near as its name tells."""
+        name = re.split("[~^@]", self.ref)[0]
+        remote, _, branch = name.partition("/")
+        if (
+            name != self.ref
+            and self._git("rev-parse", "--is-shallow-repository").strip() == b"true"
+        ):
+            return "git fetch --unshallow"
+        if branch and os.fsencode(remote) in self._git("remote").split():
+            return shlex.join(["git", "fetch", remote, f"{branch}:refs/remotes/{name}"])
+        is_commit = re.fullmatch("[0-9a-f]{40,64}", name)
+        return shlex.join(["git", "fetch", "origin", name if is_commit else f"{name}:{name}"])
+
+    def _left_out_of_checkout(self) -> set[str]:
+        """A sparse checkout leaves files out of the folder, and that is not to delete them."""
+        entries = self._git("ls-files", "-t", "-z").split(b"\0")
+        names = (os.fsdecode(entry[2:]) for entry in entries if entry.startswith(b"S "))
+        return {name for name in names if not os.path.lexists(os.path.join(self.top, name))}
 
     def _among(self, listed: bytes) -> set[str]:
         names = map(os.fsdecode, listed.split(b"\0"))

@@ -212,7 +212,8 @@ def test_registries_and_their_schemas_are_read_as_they_were(commit, folder, plac
     options = {"tokens": f"{place}/tokens.json"} if place == "elsewhere" else {}
     assert verdicts("loops", **options) == [("acme.a", "safe")]
     folder("schemas/note.json", {"properties": {"text": {"type": "number"}}})
-    assert pulse_rules.compat_against("HEAD", "loops", **options).counts == {"payload-changed": 1}
+    counts = pulse_rules.compat_against("HEAD", "loops", **options).counts
+    assert counts == {"payload-changed": 1, "version-not-bumped": 1}
 
 
 def test_paths_may_be_relative_linked_or_far_away(commit, folder, tmp_path, monkeypatch):
@@ -278,3 +279,47 @@ def test_git_and_a_repository_are_needed(folder, cli, monkeypatch, tmp_path):
     assert "cannot find the git repository of a.json" in cli(*arguments)[2]
     monkeypatch.setenv("PATH", "")
     assert "cannot run git" in cli(*arguments)[2]
+
+
+@pytest.fixture
+def clone(commit, tmp_path_factory, monkeypatch):
+    """Call it to work in a clone. `old` is one commit behind, and differs in `loops/a.json`."""
+    commit({"loops/a.json": named("a", "0.9.0", **BREAKING), "far/b.json": named("b")})
+    git("branch", "old")
+    commit({"loops/a.json": named("a")})
+    origin, copy = os.getcwd(), tmp_path_factory.mktemp("clone")
+
+    def run(*options):
+        git("clone", *options, f"file://{origin}", str(copy))
+        monkeypatch.chdir(copy)
+
+    return run
+
+
+def test_colour_that_is_always_on_changes_nothing(commit, folder):
+    commit({"elsewhere/a.json": named("a")})
+    git("config", "color.ui", "always")
+    folder("loops/a.json", named("a", "1.1.0", **BREAKING))
+    assert verdicts("loops") == [("acme.a", "breaking")]
+
+
+def test_what_a_sparse_checkout_leaves_out_is_not_deleted(clone):
+    clone("--sparse")
+    git("sparse-checkout", "set", "loops")
+    assert verdicts(".", ref="origin/old") == [("acme.a", "safe")]
+
+
+def test_a_worktree_is_compared_with_its_own_history(clone, tmp_path_factory, monkeypatch):
+    clone()
+    git("worktree", "add", "--detach", str(tree := tmp_path_factory.mktemp("tree")), "origin/old")
+    monkeypatch.chdir(tree)
+    assert verdicts("loops", ref="origin/HEAD") == [("acme.a", "breaking")]
+
+
+@pytest.mark.parametrize("ref", ["origin/old", "old", "HEAD~1"])
+def test_a_shallow_clone_is_told_the_command_that_fetches_the_commit(clone, cli, ref):
+    clone("--depth=1")
+    status, _, error = cli("compat", "--against", ref, "loops")
+    assert status == 2
+    git(*error.partition("run: git ")[2].split())
+    assert verdicts("loops", ref=ref) == [("acme.a", "safe")]
