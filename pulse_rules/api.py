@@ -13,7 +13,7 @@ from .errors import InputError, ManifestError, PulseRulesError, UsageError
 from .packs.file_pack import FilePack
 from .packs.files import PackFile, Record
 from .packs.interface import Conclusion, Glimpse
-from .packs.pulse.tokens.payloads import extension_faults, is_additive_extension
+from .packs.pulse.tokens.differences import extension_faults, is_additive_extension
 from .packs.pulse.tokens.registry import Token, load_token_registry
 from .packs.sheet import FactSheet
 from .reporting.formats import render

@@ -13,8 +13,11 @@ from tests.builders import ROOT, loop
 from tests.packs.test_cases import BY_PACK
 from tests.rules.choreography.test_cases import TYPICAL as CHOREOGRAPHIES
 from tests.rules.choreography.test_with_other_commands import ANSWERER, GUARDED, asker
+from tests.rules.compat.case import chain
+from tests.rules.compat.consequence_cases import ADDED_ERRORS
 from tests.rules.compat.test_cases import TYPICAL as COMPARISONS
 from tests.rules.loop.test_cases import TYPICAL as CHECKS
+from tests.rules.system.test_cases import CASES as SYSTEMS
 from tests.rules.trace.test_cases import TYPICAL as AUDITS
 
 NOTICE = """\
@@ -51,7 +54,7 @@ def pack_examples_text(pack: str) -> str:
 def _examples() -> Iterator[Example]:
     for case in CHECKS.values():
         yield from _each(case.findings, {"check": case.documents, **case.options})
-    for case in CHOREOGRAPHIES.values():
+    for case in (*CHOREOGRAPHIES.values(), *SYSTEMS.values()):
         yield from _each(case.findings, {"check": case.documents})
     for case in AUDITS.values():
         given = {"audit": case.events, "manifests": case.manifests, **case.options}
@@ -59,6 +62,9 @@ def _examples() -> Iterator[Example]:
     for case in COMPARISONS.values():
         given = {"compat": {"old": case.old, "new": case.new}, **case.options}
         yield from _each(case.findings, given)
+    for rule, faulty in ADDED_ERRORS.items():
+        yield rule, 1, {"compat": {"old": chain(), "new": faulty}}
+    yield "version-not-bumped", 1, {"compat": {"old": chain(), "new": chain(idempotent=True)}}
     yield from _of_dependants()
     yield "loop-deleted", 1, {"compat --against": {"old": loop(), "new": None}}
     yield "earlier-version-unusable", 1, {"compat --against": {"old": loop("a > b"), "new": None}}
@@ -71,8 +77,9 @@ def _each(findings: Any, given: dict[str, Any]) -> Iterator[Example]:
 def _of_dependants() -> Iterator[Example]:
     """Their cases do not name the rule, so the smallest are run to find out."""
     talk = (asker("kappa > 0"), asker("kappa >= 0"), {"manifests": [GUARDED, ANSWERER]})
-    cases = [(c.old, c.new, c.options) for c in COMPARISONS.values() if c.breaks]
+    cases = [(c.old, c.new, c.options) for c in COMPARISONS.values() if c.breaks or c.brings]
     wanted = {"receiver-broken", "sender-broken", "dependant-broken", "choreography-broken"}
+    wanted.add("neighbour-fails")
     for old, new, options in [talk, *sorted(cases, key=lambda case: len(repr(case)))]:
         [subject] = pulse_rules.compat(old, new, **options).subjects
         for finding in (finding for each in subject.breaks for finding in each.findings):

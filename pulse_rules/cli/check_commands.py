@@ -189,11 +189,11 @@ def compat_command(sides: tuple[str, ...], against: str | None, **options: Any) 
             show(error.findings)
             raise UsageError("no verdict: a manifest that fails T01 or T13 has no graph") from None
         status = delivery.of(report)
-    return (
-        Exit.BAD_INPUT
-        if any(each.test in load_rulebook().gates for each in report.findings)
-        else status
-    )
+    if any(each.test in load_rulebook().gates for each in report.findings):
+        return Exit.BAD_INPUT
+    is_undecided = not report.ok and any(each.verdict == "undecided" for each in report.subjects)
+    is_broken = any(each.severity == "error" for each in report.findings)
+    return Exit.BAD_INPUT if is_undecided and not is_broken else status
 
 
 COMMANDS = (check_command, audit_command, compat_command)

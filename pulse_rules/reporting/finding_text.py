@@ -56,6 +56,13 @@ def notes_on(finding: Finding) -> Iterator[str]:
         position = finding.witness.get("position")
         earlier = position - len(run) if isinstance(position, int) else 0
         yield f"run: {_run(run, earlier)}{note}"
+    for loop, phases in runs_of(finding).items():
+        if loop != finding.subject:
+            deeds = f"runs {_run(phases, 0)}" if phases else "has not begun", wait_of(finding, loop)
+            yield f"beside it: {loop} {', and '.join(filter(None, deeds))}"
+    for message in messages_of(finding)[:_LONGEST_RUN]:
+        untaken = "" if message["taken"] else " (not taken)"
+        yield f"sent: {message['token']} from {message['from']} to {message['to']}{untaken}"
     if (values := finding.witness.get("valuation")) and str(values) not in finding.message:
         yield f"with: {values}"
     if finding.help:
@@ -65,6 +72,23 @@ def notes_on(finding: Finding) -> Iterator[str]:
 def run_of(finding: Finding) -> list[str]:
     run = finding.witness.get("run")
     return list(map(str, run)) if isinstance(run, list) else []
+
+
+def runs_of(finding: Finding) -> dict[str, list[str]]:
+    """By loop, for a finding about several that run together."""
+    runs = finding.witness.get("runs")
+    return runs if isinstance(runs, dict) else {}
+
+
+def wait_of(finding: Finding, loop: str) -> str:
+    waits = finding.witness.get("waits")
+    tokens = waits.get(loop) if isinstance(waits, dict) else None
+    return f"waits for {', '.join(tokens)}" if tokens else ""
+
+
+def messages_of(finding: Finding) -> list[dict[str, str]]:
+    messages = finding.witness.get("messages")
+    return messages if isinstance(messages, list) and runs_of(finding) else []
 
 
 def _underline(place: Location, sign: str) -> tuple[str, str]:

@@ -15,7 +15,7 @@ from .drawing import Drawing
 from .grouping import by_subject
 from .phase_graph import PhaseGraph
 from .phrases import name_of, session_type_text
-from .sequence_diagram import SequenceDiagram
+from .sequence_diagram import SequenceDiagram, diagram_of
 from .terminal import Palette, counted
 
 _WORST_FIRST = ("fail", "warning", "suppressed", "pass", "pending")
@@ -26,6 +26,10 @@ class Shown(NamedTuple):
     finding: Finding
     parts: Sequence[str] = ()
     """What it lights up in its subject's drawing."""
+
+    @property
+    def diagram(self) -> Drawing | None:
+        return diagram_of(self.finding)
 
 
 class Section(NamedTuple):

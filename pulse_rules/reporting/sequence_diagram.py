@@ -3,10 +3,11 @@
 from ..results.findings import Finding
 from ..results.illustration import Message, Script
 from .drawing import LINE_HEIGHT, Arrow, Box, Drawing, label, room_for
+from .finding_text import messages_of, runs_of, wait_of
 from .layout import Route, arrow_head
 
 _MARGIN, _HEAD_HEIGHT, _ROW_GAP, _ARROW_HEAD, _SELF_SEND = 8, 32, 20, 9, 30
-_LONGEST_TERMS = 44
+_LONGEST_TERMS, _MOST_MESSAGES = 44, 60
 
 
 class SequenceDiagram:
@@ -42,6 +43,21 @@ class SequenceDiagram:
         ]
         width = lane * len(xs) + 2 * _MARGIN
         return Drawing(f"The steps of {name}", width, bottom + _MARGIN, boxes, [*lanes, *arrows])
+
+
+def diagram_of(finding: Finding) -> Drawing | None:
+    """The messages of a counterexample of several loops, and then where each has stopped."""
+    if not (runs := runs_of(finding)):
+        return None
+    rows = [
+        (each["from"], each["to"], each["token"] + ("" if each["taken"] else " (not taken)"))
+        for each in messages_of(finding)[:_MOST_MESSAGES]
+    ]
+    for loop, phases in runs.items():
+        stop = f"stops after {phases[-1]}" if phases else "has not begun"
+        rows.append((loop, loop, wait_of(finding, loop) or stop))
+    messages = [Message(str(number), *row, "", ()) for number, row in enumerate(rows, 1)]
+    return SequenceDiagram(Script(list(runs), messages)).draw("this counterexample")
 
 
 def _words(message: Message) -> list[str]:

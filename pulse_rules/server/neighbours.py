@@ -28,6 +28,19 @@ WITH RECURSIVE around(id) AS (
 )
 SELECT id FROM around
 """
+_AWAITED_LOOPS = """
+WITH RECURSIVE awaited(id) AS (
+    SELECT value FROM json_each(:ids)
+    UNION SELECT sent.loop_id FROM awaited
+        JOIN pulse_rules_mentions AS taken ON taken.loop_id = id AND taken.role = 'takes'
+        JOIN pulse_rules_mentions AS sent
+            ON sent.other_id = id AND sent.role = 'sends ' || taken.other_id
+    UNION SELECT other_id FROM awaited
+        JOIN pulse_rules_mentions ON loop_id = id AND role IN ('follows', 'runs')
+    UNION SELECT loop_id FROM awaited JOIN pulse_rules_mentions ON other_id = id AND role = 'runs'
+)
+SELECT id FROM awaited
+"""
 
 
 @contextmanager
@@ -62,27 +75,33 @@ def catch_up(database: Database) -> None:
 
 
 def mentions(manifest: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    """Each way in which a readable manifest names a loop, and that loop's id."""
-    yield from (("sends", each["to_loop"]) for each in registry.connections_of(manifest))
+    """Each way in which a readable manifest names a loop, and that loop's id; or a token."""
+    for each in registry.connections_of(manifest):
+        yield from ((role, each["to_loop"]) for role in ("sends", f"sends {each['token']}"))
     nesting = manifest.get("nesting", {})
     yield from (("runs", inner["loop_id"]) for inner in nesting.get("inner_loops", ()))
     if parent := nesting.get("parent_loop"):
         yield "parent", parent
     for phase in manifest.get("phases", ()):
-        sources = alternatives(phase.get("inputs", {}).get("from", ""))
+        sources = list(alternatives(phase.get("inputs", {}).get("from", "")))
+        yield from (("takes", token) for token in phase.get("inputs", {}).get("tokens", ()))
+        yield from (("takes", name) for scheme, name in sources if scheme == "signal")
         yield from (("follows", name) for scheme, name in sources if scheme == "loop")
     for _, cadence in cadences_of(manifest):
         if isinstance(followed := cadence.get("params", {}).get("from_loop"), str):
             yield "follows", followed
+        if isinstance(token := cadence.get("params", {}).get("token"), str):
+            yield "takes", token
 
 
 def of_loop(database: Database, loop_id: str, named: Iterable[tuple[str, str]]) -> set[str]:
     """The loops that can bear on one's findings. `named` are its own mentions."""
-    roles = list(named)
+    roles = [(role, other) for role, other in named if role != "takes"]
     starts = [loop_id, *(other for role, other in roles if role == "parent")]
+    next_to_it = {*(other for _, other in roles), *_ask(database, _MENTIONERS, [loop_id])}
     return {
-        *(other for _, other in roles),
-        *_ask(database, _MENTIONERS, [loop_id]),
+        # Whether a wait is answered depends on what its senders wait for in their turn.
+        *_ask(database, _AWAITED_LOOPS, next_to_it),
         # A cycle of nesting through this loop lies among those around it.
         *_ask(database, _OUTER_LOOPS, starts),
     }

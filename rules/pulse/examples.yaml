@@ -253,7 +253,7 @@ compat:
       successors: []
       inputs:
         tokens: [t.v1.Reply]
-        from: signal:t.v1.Reply
+        from: external
       outputs:
         tokens: []
       parallel: false
@@ -288,7 +288,7 @@ compat:
       successors: []
       inputs:
         tokens: [t.v1.Reply]
-        from: signal:t.v1.Reply
+        from: external
       outputs:
         tokens: []
       parallel: false
@@ -390,7 +390,7 @@ check:
     successors: []
     inputs:
       tokens: [t.v1.Reply]
-      from: signal:t.v1.Reply
+      from: external
     outputs:
       tokens: []
     parallel: false
@@ -745,7 +745,6 @@ check:
     to: t.a
     token: t.v1.Reply
     after: [1]
-    guard: kappa > 2
 - loop_id: t.a
   phases:
   - id: start
@@ -779,6 +778,70 @@ check:
   closure: {from_phase: start, to_phase: start}
   connections:
   - {id: c0, emit_phase: p, token: t.v1.Ask, to_loop: t.b}
+- loop_id: t.b
+  phases:
+  - id: start
+    kind: custom
+    custom_kind: start
+    successors: [p]
+    inputs:
+      tokens: []
+      from: ''
+    outputs:
+      tokens: []
+    parallel: false
+  - id: p
+    kind: act
+    successors: [q]
+    inputs:
+      tokens: [t.v1.Ask]
+      from: signal:t.v1.Ask
+    outputs:
+      tokens: []
+    parallel: false
+  - id: q
+    kind: act
+    successors: []
+    inputs:
+      tokens: []
+      from: ''
+    outputs:
+      tokens: [t.v1.Reply]
+    parallel: false
+  closure: {from_phase: start, to_phase: start}
+  connections:
+  - {id: c0, emit_phase: q, token: t.v1.Reply, to_loop: t.a}
+--- # declaration-error-added
+compat:
+  old:
+    loop_id: acme.main
+    phases:
+    - id: a
+      kind: retrieve
+      successors: [b]
+    - id: b
+      kind: act
+      successors: [c]
+    - id: c
+      kind: act
+      successors: [a]
+  new:
+    loop_id: acme.main
+    phases:
+    - id: a
+      kind: retrieve
+      successors: [b]
+    - id: b
+      kind: act
+      successors: [c]
+      outputs:
+        tokens: [ConsolidationEvent]
+    - id: c
+      kind: act
+      successors: [a]
+    connections:
+    - {id: c, emit_phase: b, token: ConsolidationEvent, to_loop: acme.other}
+    - {id: c, emit_phase: b, token: ConsolidationEvent, to_loop: acme.other}
 --- # deliberation-skipped
 audit:
 - trace_id: t
@@ -988,6 +1051,40 @@ compat:
     - id: c
       kind: act
       successors: [a]
+--- # effect-in-added-phase
+compat:
+  old:
+    loop_id: acme.main
+    phases:
+    - id: a
+      kind: retrieve
+      successors: [b]
+    - id: b
+      kind: act
+      successors: [c]
+    - id: c
+      kind: act
+      successors: [a]
+  new:
+    loop_id: acme.main
+    phases:
+    - id: a
+      kind: retrieve
+      successors: [b]
+    - id: b
+      kind: act
+      successors: [x, c]
+    - id: x
+      kind: act
+      successors: [x, c]
+      inputs:
+        substrates: [memory]
+      effects:
+        mutates: [memory.store_node]
+      refinements: {requires_kappa: '> 3'}
+    - id: c
+      kind: act
+      successors: [a]
 --- # embodiment-dialect
 check:
 - pulse_protocol_version: '0.1'
@@ -1022,46 +1119,13 @@ check:
     after: [1]
 - loop_id: t.b
   phases:
-  - id: start
-    kind: custom
-    custom_kind: start
-    successors: [r]
-    inputs:
-      tokens: []
-      from: ''
-    outputs:
-      tokens: []
-    parallel: false
-  - id: r
-    kind: route
-    successors: [p, q]
-    inputs:
-      tokens: []
-      from: ''
-    outputs:
-      tokens: []
-    parallel: false
+  - {id: q, kind: retrieve}
+  - {id: x, kind: act}
   - id: p
     kind: act
-    successors: [q]
-    inputs:
-      tokens: [t.v1.Ask]
-      from: signal:t.v1.Ask
-    outputs:
-      tokens: []
-    parallel: false
-  - id: q
-    kind: act
-    successors: []
-    inputs:
-      tokens: []
-      from: ''
-    outputs:
-      tokens: [t.v1.Reply]
-    parallel: false
-  closure: {from_phase: start, to_phase: start}
+    inputs: {from: 'signal:t.v1.Ask'}
   connections:
-  - {id: c0, emit_phase: q, token: t.v1.Reply, to_loop: t.a}
+  - {id: c, emit_phase: q, token: t.v1.Reply, to_loop: t.a}
 --- # emit-may-be-omitted
 check:
 - choreography_id: t.talk
@@ -1076,27 +1140,9 @@ check:
     after: [1]
 - loop_id: t.b
   phases:
-  - id: start
-    kind: custom
-    custom_kind: start
-    successors: [idle]
-    inputs:
-      tokens: []
-      from: ''
-    outputs:
-      tokens: []
-    parallel: false
-  - id: idle
-    kind: route
-    successors: [p, z]
-    inputs:
-      tokens: []
-      from: ''
-    outputs:
-      tokens: []
-    parallel: false
   - id: p
-    kind: route
+    kind: custom
+    custom_kind: p
     successors: [q, x]
     inputs:
       tokens: [t.v1.Ask]
@@ -1122,16 +1168,7 @@ check:
     outputs:
       tokens: []
     parallel: false
-  - id: z
-    kind: act
-    successors: []
-    inputs:
-      tokens: []
-      from: ''
-    outputs:
-      tokens: []
-    parallel: false
-  closure: {from_phase: start, to_phase: start}
+  closure: {from_phase: p, to_phase: p}
   connections:
   - {id: c0, emit_phase: q, token: t.v1.Reply, to_loop: t.a}
 --- # emit-without-connection
@@ -1168,7 +1205,7 @@ check:
     successors: []
     inputs:
       tokens: [t.v1.Reply]
-      from: signal:t.v1.Reply
+      from: external
     outputs:
       tokens: []
     parallel: false
@@ -1399,6 +1436,40 @@ compat:
     cadence:
       type: event
       params: {filter: n > 0}
+--- # fork-changed
+compat:
+  old:
+    loop_id: acme.main
+    phases:
+    - id: a
+      kind: retrieve
+      successors: [b, x]
+    - id: b
+      kind: act
+      successors: [c]
+    - id: x
+      kind: act
+      successors: [c]
+    - id: c
+      kind: act
+      successors: [a]
+  new:
+    loop_id: acme.main
+    phases:
+    - id: a
+      kind: retrieve
+      successors: [b, x]
+    - id: b
+      kind: act
+      successors: [c]
+      parallel: true
+    - id: x
+      kind: act
+      successors: [c]
+      parallel: true
+    - id: c
+      kind: act
+      successors: [a]
 --- # fork-reentered
 check:
 - loop_id: acme.main
@@ -1582,6 +1653,34 @@ check:
     inner_loops:
     - {loop_id: acme.inner, trigger: 'phase:a'}
 --- # input-added
+compat:
+  old:
+    loop_id: acme.main
+    phases:
+    - id: a
+      kind: retrieve
+      successors: [b]
+    - id: b
+      kind: act
+      successors: [c]
+    - id: c
+      kind: act
+      successors: [a]
+  new:
+    loop_id: acme.main
+    phases:
+    - id: a
+      kind: retrieve
+      successors: [b]
+    - id: b
+      kind: act
+      successors: [c]
+      inputs:
+        tokens: [ConsolidationEvent]
+    - id: c
+      kind: act
+      successors: [a]
+--- # input-error-added
 compat:
   old:
     loop_id: acme.main
@@ -1818,6 +1917,52 @@ check:
     successors: []
     refinements: {latency_ms_max: 500}
     timeout_ms: 500
+--- # left-waiting
+check:
+- choreography_id: t.talk
+  version: 1.0.0
+  participants: [t.a, t.b]
+  global_type:
+  - {step: 1, from: t.a, to: t.b, token: t.v1.Ask}
+  - step: 2
+    from: t.b
+    to: t.a
+    token: t.v1.Reply
+    after: [1]
+    guard: kappa > 2
+- loop_id: t.a
+  phases:
+  - id: start
+    kind: custom
+    custom_kind: start
+    successors: [p]
+    inputs:
+      tokens: []
+      from: ''
+    outputs:
+      tokens: []
+    parallel: false
+  - id: p
+    kind: act
+    successors: [q]
+    inputs:
+      tokens: []
+      from: ''
+    outputs:
+      tokens: [t.v1.Ask]
+    parallel: false
+  - id: q
+    kind: act
+    successors: []
+    inputs:
+      tokens: [t.v1.Reply]
+      from: signal:t.v1.Reply
+    outputs:
+      tokens: []
+    parallel: false
+  closure: {from_phase: start, to_phase: start}
+  connections:
+  - {id: c0, emit_phase: p, token: t.v1.Ask, to_loop: t.b}
 --- # linear-token-at-most-once
 check:
 - loop_id: acme.main
@@ -1888,6 +2033,20 @@ check:
   - id: b
     kind: act
     successors: []
+--- # linear-token-never-taken
+check:
+- loop_id: acme.main
+  phases:
+  - id: a
+    kind: retrieve
+    successors: [b]
+    outputs:
+      tokens: [t.v1.Order]
+  - id: b
+    kind: act
+    successors: [a]
+  connections:
+  - {id: c, emit_phase: a, token: t.v1.Order, to_loop: ''}
 --- # linear-token-not-always-sent
 check:
 - loop_id: acme.main
@@ -1981,6 +2140,134 @@ check:
   nesting:
     parent_loop: a.a
     inner_loops: []
+--- # loop-stuck
+check:
+- loop_id: t.a
+  phases:
+  - id: start
+    kind: custom
+    custom_kind: start
+    successors: [p]
+    inputs:
+      tokens: []
+      from: ''
+    outputs:
+      tokens: []
+    parallel: false
+  - id: p
+    kind: act
+    successors: [q]
+    inputs:
+      tokens: []
+      from: ''
+    outputs:
+      tokens: [t.v1.Ask]
+    parallel: false
+  - id: q
+    kind: act
+    successors: []
+    inputs:
+      tokens: [t.v1.Reply]
+      from: signal:t.v1.Reply
+    outputs:
+      tokens: []
+    parallel: false
+  closure: {from_phase: start, to_phase: start}
+  connections:
+  - {id: c0, emit_phase: p, token: t.v1.Ask, to_loop: t.b}
+- loop_id: t.b
+  phases:
+  - id: p
+    kind: custom
+    custom_kind: p
+    successors: [q, z]
+    inputs:
+      tokens: [t.v1.Ask]
+      from: signal:t.v1.Ask
+    outputs:
+      tokens: []
+    parallel: false
+  - id: q
+    kind: act
+    successors: []
+    inputs:
+      tokens: []
+      from: ''
+    outputs:
+      tokens: [t.v1.Reply]
+    parallel: false
+  - id: z
+    kind: act
+    successors: []
+    inputs:
+      tokens: []
+      from: ''
+    outputs:
+      tokens: []
+    parallel: false
+  closure: {from_phase: p, to_phase: p}
+  connections:
+  - {id: c0, emit_phase: q, token: t.v1.Reply, to_loop: t.a}
+--- # loops-deadlock
+check:
+- loop_id: t.a
+  phases:
+  - id: start
+    kind: custom
+    custom_kind: start
+    successors: [q]
+    inputs:
+      tokens: []
+      from: ''
+    outputs:
+      tokens: []
+    parallel: false
+  - id: q
+    kind: act
+    successors: [p]
+    inputs:
+      tokens: [t.v1.Reply]
+      from: signal:t.v1.Reply
+    outputs:
+      tokens: []
+    parallel: false
+    timeout_ms: 50
+  - id: p
+    kind: act
+    successors: []
+    inputs:
+      tokens: []
+      from: ''
+    outputs:
+      tokens: [t.v1.Ask]
+    parallel: false
+  closure: {from_phase: start, to_phase: start}
+  connections:
+  - {id: c0, emit_phase: p, token: t.v1.Ask, to_loop: t.b}
+- loop_id: t.b
+  phases:
+  - id: p
+    kind: custom
+    custom_kind: p
+    successors: [q]
+    inputs:
+      tokens: [t.v1.Ask]
+      from: signal:t.v1.Ask
+    outputs:
+      tokens: []
+    parallel: false
+  - id: q
+    kind: act
+    successors: []
+    inputs:
+      tokens: []
+      from: ''
+    outputs:
+      tokens: [t.v1.Reply]
+    parallel: false
+  closure: {from_phase: p, to_phase: p}
+  connections:
+  - {id: c0, emit_phase: q, token: t.v1.Reply, to_loop: t.a}
 --- # missing-cadence-param
 check:
 - loop_id: acme.main
@@ -2011,6 +2298,55 @@ check:
     kind: act
     successors: [a]
   pulse_protocol_version: (left out)
+--- # neighbour-fails
+compat:
+  old:
+    loop_id: acme.main
+    phases:
+    - id: a
+      kind: retrieve
+      successors: [b]
+    - id: b
+      kind: act
+      successors: [c]
+      outputs:
+        tokens: [ConsolidationEvent]
+    - id: c
+      kind: act
+      successors: [a]
+    connections:
+    - {id: c, emit_phase: b, token: ConsolidationEvent, to_loop: acme.other, to_phase: b}
+  new:
+    loop_id: acme.main
+    phases:
+    - id: a
+      kind: retrieve
+      successors: [b]
+    - id: b
+      kind: act
+      successors: [c]
+      outputs:
+        tokens: [ConsolidationEvent]
+    - id: c
+      kind: act
+      successors: [a]
+    connections:
+    - {id: c, emit_phase: b, token: ConsolidationEvent, to_loop: acme.other, to_phase: x}
+manifests:
+- loop_id: acme.other
+  phases:
+  - id: a
+    kind: retrieve
+    successors: [b]
+  - id: b
+    kind: act
+    successors: [c]
+    inputs:
+      from: signal:ConsolidationEvent
+      tokens: [ConsolidationEvent]
+  - id: c
+    kind: act
+    successors: [a]
 --- # neighbour-unusable
 compat:
   old:
@@ -2288,28 +2624,20 @@ check:
   participants: [t.a, t.b]
   global_type:
   - {step: 1, from: t.a, to: t.b, token: t.v1.Ask}
+  - step: 2
+    from: t.b
+    to: t.a
+    token: t.v1.Reply
+    after: [1]
 - loop_id: t.b
   phases:
-  - id: start
-    kind: custom
-    custom_kind: start
-    successors: [p]
-    inputs:
-      tokens: []
-      from: ''
-    outputs:
-      tokens: []
-    parallel: false
+  - {id: q, kind: retrieve}
+  - {id: x, kind: act}
   - id: p
     kind: act
-    successors: []
-    inputs:
-      tokens: []
-      from: ''
-    outputs:
-      tokens: []
-    parallel: false
-  closure: {from_phase: start, to_phase: start}
+    inputs: {from: 'signal:t.v1.Ask'}
+  connections:
+  - {id: c, emit_phase: q, token: t.v1.Reply, to_loop: t.a}
 --- # payload-changed
 compat:
   old:
@@ -2565,7 +2893,7 @@ compat:
     - id: b
       kind: act
       successors: [c]
-      refinements: {latency_ms_max: 200}
+      idempotent: true
     - id: c
       kind: act
       successors: [a]
@@ -2595,6 +2923,33 @@ check:
     successors: []
 - tokens:
     acme.v1.Note: {linearity: relevant}
+--- # run-error-added
+compat:
+  old:
+    loop_id: acme.main
+    phases:
+    - id: a
+      kind: retrieve
+      successors: [b]
+    - id: b
+      kind: act
+      successors: [c]
+    - id: c
+      kind: act
+      successors: [a]
+  new:
+    loop_id: acme.main
+    phases:
+    - id: a
+      kind: retrieve
+      successors: [b]
+    - id: b
+      kind: act
+      successors: [c]
+      refinements: {requires_kappa: '> 0'}
+    - id: c
+      kind: act
+      successors: [a]
 --- # run-unfinished
 audit:
 - {trace_id: t, phase_id: a}
@@ -2612,6 +2967,33 @@ manifests:
     kind: act
     successors: [a]
 as_of: 1775829600
+--- # safeguard-removed
+compat:
+  old:
+    loop_id: acme.main
+    phases:
+    - id: a
+      kind: retrieve
+      successors: [b]
+    - id: b
+      kind: act
+      successors: [c]
+      policy_check: ok
+    - id: c
+      kind: act
+      successors: [a]
+  new:
+    loop_id: acme.main
+    phases:
+    - id: a
+      kind: retrieve
+      successors: [b]
+    - id: b
+      kind: act
+      successors: [c]
+    - id: c
+      kind: act
+      successors: [a]
 --- # schema-violation
 check:
 - loop_id: acme.main
@@ -2630,6 +3012,41 @@ check:
   participants: [t.a]
   global_type:
   - {step: 1, from: t.a, to: t.a, token: t.v1.Ask}
+--- # send-count-changed
+compat:
+  old:
+    loop_id: acme.main
+    phases:
+    - id: a
+      kind: retrieve
+      successors: [b]
+    - id: b
+      kind: act
+      successors: [c]
+      outputs:
+        tokens: [TopologyContext]
+    - id: c
+      kind: act
+      successors: [a]
+    connections:
+    - {id: c, emit_phase: b, token: TopologyContext, to_loop: acme.other}
+  new:
+    loop_id: acme.main
+    phases:
+    - id: a
+      kind: retrieve
+      successors: [b]
+    - id: b
+      kind: act
+      successors: [c]
+      outputs:
+        tokens: [TopologyContext]
+      on_failure: skip
+    - id: c
+      kind: act
+      successors: [a]
+    connections:
+    - {id: c, emit_phase: b, token: TopologyContext, to_loop: acme.other}
 --- # sender-broken
 compat:
   old:
@@ -2683,6 +3100,52 @@ manifests:
     successors: [a]
   connections:
   - {id: c, emit_phase: c, token: ReputationUpdate, to_loop: acme.main, to_phase: c}
+--- # sends-out-of-order
+check:
+- choreography_id: t.talk
+  version: 1.0.0
+  participants: [t.a, t.b, t.c]
+  global_type:
+  - {step: 1, from: t.a, to: t.b, token: t.v1.Ask}
+  - step: 2
+    from: t.a
+    to: t.c
+    token: t.v1.Go
+    after: [1]
+- loop_id: t.a
+  phases:
+  - id: start
+    kind: custom
+    custom_kind: start
+    successors: [p]
+    inputs:
+      tokens: []
+      from: ''
+    outputs:
+      tokens: []
+    parallel: false
+  - id: p
+    kind: act
+    successors: [q]
+    inputs:
+      tokens: []
+      from: ''
+    outputs:
+      tokens: [t.v1.Go]
+    parallel: false
+  - id: q
+    kind: act
+    successors: []
+    inputs:
+      tokens: []
+      from: ''
+    outputs:
+      tokens: [t.v1.Ask]
+    parallel: false
+  closure: {from_phase: start, to_phase: start}
+  connections:
+  - {id: c0, emit_phase: p, token: t.v1.Go, to_loop: t.c}
+  - {id: c1, emit_phase: q, token: t.v1.Ask, to_loop: t.b}
 --- # sends-what-it-expects
 check:
 - choreography_id: t.talk
@@ -2863,6 +3326,77 @@ manifests:
   - id: c
     kind: act
     successors: [a]
+--- # step-left-over
+check:
+- choreography_id: t.talk
+  version: 1.0.0
+  participants: [t.a, t.b]
+  global_type:
+  - {step: 1, from: t.a, to: t.b, token: t.v1.Order}
+- loop_id: t.a
+  phases:
+  - id: start
+    kind: custom
+    custom_kind: start
+    successors: [p]
+    inputs:
+      tokens: []
+      from: ''
+    outputs:
+      tokens: []
+    parallel: false
+  - id: p
+    kind: act
+    successors: []
+    inputs:
+      tokens: []
+      from: ''
+    outputs:
+      tokens: [t.v1.Order]
+    parallel: false
+  closure: {from_phase: start, to_phase: start}
+  connections:
+  - {id: c0, emit_phase: p, token: t.v1.Order, to_loop: t.b}
+- loop_id: t.b
+  phases:
+  - id: start
+    kind: custom
+    custom_kind: start
+    successors: [r]
+    inputs:
+      tokens: []
+      from: ''
+    outputs:
+      tokens: []
+    parallel: false
+  - id: r
+    kind: route
+    successors: [p, x]
+    inputs:
+      tokens: []
+      from: ''
+    outputs:
+      tokens: []
+    parallel: false
+  - id: p
+    kind: act
+    successors: []
+    inputs:
+      tokens: [t.v1.Order]
+      from: signal:t.v1.Order
+    outputs:
+      tokens: []
+    parallel: false
+  - id: x
+    kind: act
+    successors: []
+    inputs:
+      tokens: []
+      from: ''
+    outputs:
+      tokens: []
+    parallel: false
+  closure: {from_phase: start, to_phase: start}
 --- # step-never-happens
 check:
 - choreography_id: t.talk
@@ -2870,6 +3404,76 @@ check:
   participants: [t.a, t.b]
   global_type:
   - {step: 1, from: t.a, to: t.b, token: t.v1.Ask, guard: kappa < 0}
+--- # step-omitted
+check:
+- choreography_id: t.talk
+  version: 1.0.0
+  participants: [t.a, t.b]
+  global_type:
+  - {step: 1, from: t.a, to: t.b, token: t.v1.Ask}
+  - step: 2
+    from: t.b
+    to: t.a
+    token: t.v1.Reply
+    after: [1]
+- loop_id: t.a
+  phases:
+  - id: start
+    kind: custom
+    custom_kind: start
+    successors: [p]
+    inputs:
+      tokens: []
+      from: ''
+    outputs:
+      tokens: []
+    parallel: false
+  - id: p
+    kind: act
+    successors: [q]
+    inputs:
+      tokens: []
+      from: ''
+    outputs:
+      tokens: [t.v1.Ask]
+    parallel: false
+  - id: q
+    kind: act
+    successors: []
+    inputs:
+      tokens: [t.v1.Reply]
+      from: external
+    outputs:
+      tokens: []
+    parallel: false
+  closure: {from_phase: start, to_phase: start}
+  connections:
+  - {id: c0, emit_phase: p, token: t.v1.Ask, to_loop: t.b, emit_condition: kappa >
+      0}
+- loop_id: t.b
+  phases:
+  - id: p
+    kind: custom
+    custom_kind: p
+    successors: [q]
+    inputs:
+      tokens: [t.v1.Ask]
+      from: signal:t.v1.Ask
+    outputs:
+      tokens: []
+    parallel: false
+  - id: q
+    kind: act
+    successors: []
+    inputs:
+      tokens: []
+      from: ''
+    outputs:
+      tokens: [t.v1.Reply]
+    parallel: false
+  closure: {from_phase: p, to_phase: p}
+  connections:
+  - {id: c0, emit_phase: q, token: t.v1.Reply, to_loop: t.a}
 --- # stuck-cycle
 check:
 - loop_id: acme.main
@@ -2909,6 +3513,55 @@ check:
       tokens: [ConsolidationEvent]
   connections:
   - {id: c, emit_phase: b, token: ConsolidationEvent, to_loop: acme.other, cadence: sync}
+--- # target-phase-missing
+compat:
+  old:
+    loop_id: acme.main
+    phases:
+    - id: a
+      kind: retrieve
+      successors: [b]
+    - id: b
+      kind: act
+      successors: [c]
+      outputs:
+        tokens: [ConsolidationEvent]
+    - id: c
+      kind: act
+      successors: [a]
+    connections:
+    - {id: c, emit_phase: b, token: ConsolidationEvent, to_loop: acme.other, to_phase: b}
+  new:
+    loop_id: acme.main
+    phases:
+    - id: a
+      kind: retrieve
+      successors: [b]
+    - id: b
+      kind: act
+      successors: [c]
+      outputs:
+        tokens: [ConsolidationEvent]
+    - id: c
+      kind: act
+      successors: [a]
+    connections:
+    - {id: c, emit_phase: b, token: ConsolidationEvent, to_loop: acme.other, to_phase: x}
+manifests:
+- loop_id: acme.other
+  phases:
+  - id: a
+    kind: retrieve
+    successors: [b]
+  - id: b
+    kind: act
+    successors: [c]
+    inputs:
+      from: signal:ConsolidationEvent
+      tokens: [ConsolidationEvent]
+  - id: c
+    kind: act
+    successors: [a]
 --- # target-rejects-token
 check:
 - loop_id: acme.main
@@ -3009,6 +3662,34 @@ audit:
 - phase_id: b
   consumed: [ConsolidationEvent, ConsolidationEvent]
 manifests: []
+--- # token-error-added
+compat:
+  old:
+    loop_id: acme.main
+    phases:
+    - id: a
+      kind: retrieve
+      successors: [b]
+    - id: b
+      kind: act
+      successors: [c]
+    - id: c
+      kind: act
+      successors: [a]
+  new:
+    loop_id: acme.main
+    phases:
+    - id: a
+      kind: retrieve
+      successors: [b]
+    - id: b
+      kind: act
+      successors: [c]
+      outputs:
+        tokens: [TopologyContext]
+    - id: c
+      kind: act
+      successors: [a]
 --- # token-id-reused
 audit:
 - trace_id: t
@@ -3298,6 +3979,42 @@ check:
     parent_loop: null
     inner_loops:
     - {loop_id: acme.inner, trigger: on demand, wait: until_done}
+--- # ttl-shortened
+compat:
+  old:
+    loop_id: acme.main
+    phases:
+    - id: a
+      kind: retrieve
+      successors: [b]
+    - id: b
+      kind: act
+      successors: [c]
+      outputs:
+        tokens: [acme.v1.Note]
+    - id: c
+      kind: act
+      successors: [a]
+  new:
+    loop_id: acme.main
+    phases:
+    - id: a
+      kind: retrieve
+      successors: [b]
+    - id: b
+      kind: act
+      successors: [c]
+      outputs:
+        tokens: [acme.v1.Note]
+    - id: c
+      kind: act
+      successors: [a]
+old_tokens:
+  tokens:
+    acme.v1.Note: {linearity: affine, ttl_ms: 50}
+tokens:
+  tokens:
+    acme.v1.Note: {linearity: affine, ttl_ms: 49}
 --- # types-dropped
 compat:
   old:
@@ -3676,3 +4393,119 @@ check:
   - id: b
     kind: act
     successors: [a]
+--- # version-not-bumped
+compat:
+  old:
+    loop_id: acme.main
+    phases:
+    - id: a
+      kind: retrieve
+      successors: [b]
+    - id: b
+      kind: act
+      successors: [c]
+    - id: c
+      kind: act
+      successors: [a]
+  new:
+    loop_id: acme.main
+    phases:
+    - id: a
+      kind: retrieve
+      successors: [b]
+    - id: b
+      kind: act
+      successors: [c]
+      idempotent: true
+    - id: c
+      kind: act
+      successors: [a]
+--- # wait-added
+compat:
+  old:
+    loop_id: acme.main
+    phases:
+    - id: a
+      kind: retrieve
+      successors: [b]
+    - id: b
+      kind: act
+      successors: [c]
+    - id: c
+      kind: act
+      successors: [a]
+  new:
+    loop_id: acme.main
+    phases:
+    - id: a
+      kind: retrieve
+      successors: [b]
+    - id: b
+      kind: act
+      successors: [x]
+    - id: x
+      kind: act
+      successors: [c]
+      inputs:
+        from: signal:ConsolidationEvent
+        tokens: [ConsolidationEvent]
+    - id: c
+      kind: act
+      successors: [a]
+--- # wait-never-answered
+check:
+- loop_id: t.a
+  phases:
+  - id: start
+    kind: custom
+    custom_kind: start
+    successors: [p]
+    inputs:
+      tokens: []
+      from: ''
+    outputs:
+      tokens: []
+    parallel: false
+  - id: p
+    kind: act
+    successors: [q]
+    inputs:
+      tokens: []
+      from: ''
+    outputs:
+      tokens: [t.v1.Ask]
+    parallel: false
+  - id: q
+    kind: act
+    successors: []
+    inputs:
+      tokens: [t.v1.Reply]
+      from: loop:t.b
+    outputs:
+      tokens: []
+    parallel: false
+  closure: {from_phase: start, to_phase: start}
+  connections:
+  - {id: c0, emit_phase: p, token: t.v1.Ask, to_loop: t.b}
+- loop_id: t.b
+  phases:
+  - id: start
+    kind: custom
+    custom_kind: start
+    successors: [p]
+    inputs:
+      tokens: []
+      from: ''
+    outputs:
+      tokens: []
+    parallel: false
+  - id: p
+    kind: act
+    successors: []
+    inputs:
+      tokens: [t.v1.Ask]
+      from: signal:t.v1.Ask
+    outputs:
+      tokens: []
+    parallel: false
+  closure: {from_phase: start, to_phase: start}

@@ -252,13 +252,15 @@ def test_version_1_still_matches():
     """Users keep these files, so neither the format nor a fingerprint may change."""
     here, examples = Path(__file__).parent, ROOT / "examples"
     given = {"baseline": here / "baseline.v1.json"}
-    returns = [examples / f"returns/returns-{each}.pulse.json" for each in ("1.10.0", "2.0.0")]
     packs = examples / "packs"
     reports = [
         pulse_rules.check(examples / "triage.pulse.json", loop(phase("a", colour="red")), **given),
         pulse_rules.audit(examples / "faulty.jsonl", ROOT / "manifests", **given),
-        pulse_rules.compat(*returns, **given),
         pulse_rules.check(packs / "dialogue.jsonl", pack="dialogica", **given),
         pulse_rules.check(packs / "ferry.md", packs / "ferry.json", pack="brunch", **given),
     ]
-    assert [(report.findings, bool(report.suppressed)) for report in reports] == [((), True)] * 5
+    assert [(report.findings, bool(report.suppressed)) for report in reports] == [((), True)] * 4
+    # This version had more faults than the baseline's release could find.
+    returns = examples / "returns/returns-1.10.0.pulse.json", here / "returns-2.0.0.released.json"
+    suppressed = pulse_rules.compat(*returns, **given).suppressed
+    assert [each.rule for each in suppressed] == ["connection-narrowed"]

@@ -99,7 +99,8 @@ def test_audit_and_compat_take_their_loops_from_it(folder, cli, commit):
     commit({"loops/a.json": slow(10), "pulse-rules.toml": 'paths = ["loops"]'})
     assert report_of(cli, "audit", folder("a.jsonl", log("t")))[1]["counts"] == {"illegal-step": 1}
     folder("loops/a.json", slow(20))
-    assert report_of(cli, "compat", "--against", "HEAD")[1]["counts"] == {"refinement-loosened": 1}
+    counts = report_of(cli, "compat", "--against", "HEAD")[1]["counts"]
+    assert counts == {"refinement-loosened": 1, "version-not-bumped": 1}
 
 
 def test_strict_and_another_schema(folder, cli):

@@ -87,10 +87,13 @@ def test_a_file_may_be_both_sides_and_among_the_manifests(cli, folder):
     assert (status, out.count("no change")) == (0, 8)
 
 
-def test_an_undecided_change_fails_only_when_strict(cli, folder):
+def test_an_undecided_change_ends_with_2_until_it_is_approved(cli, folder):
     sides = folder("a.json", chain(kappa="large")), folder("b.json", chain(kappa="huge"))
     status, out, _ = cli("compat", *sides)
-    assert (status, cli("compat", *sides, "--strict")[0]) == (0, 1)
+    assert (status, cli("compat", *sides, "--strict")[0]) == (2, 2)
+    assert not pulse_rules.compat(*sides).ok
+    cli("compat", *sides, "--write-baseline", "approved.json")
+    assert cli("compat", *sides, "--baseline", "approved.json")[0] == 0
     assert "undecided: whether acme.main@1.0.0 can replace 1.0.0 depends on effects" in out
     assert "safe" not in out
 

@@ -156,14 +156,16 @@ def test_it_is_legible_in_light_and_dark_and_the_reader_may_choose(open_report):
 
 def test_a_thousand_loops_can_be_searched_and_the_failures_come_first(open_report, folder):
     for n in range(1000):
-        sending = [send("a", LINEAR, f"acme.n{n * 7 % 1000}", when="x > 1")]
+        sending = [send("a", LINEAR, f"acme.n{n * 7 % 1000}")]
         takes = phase("b > a", source=f"signal:{LINEAR}")
         sound = loop(phase("a:retrieve > b", emits=LINEAR), takes, connections=sending)
         folder(f"{n:03}.json", (leaky() if n == 777 else sound) | {"loop_id": f"acme.n{n}"})
     page = open_report("check", ".")
     rows = page.locator("#matrix tbody tr:visible th")
-    assert (rows.count(), rows.first.inner_text()) == (1000, "acme.n777@1.0.0")
-    assert page.locator(".subject[open]").count() == 1
+    # The first sends its linear token to the second, which cannot take it.
+    failing = ["acme.n111@1.0.0", "acme.n777@1.0.0"]
+    assert (rows.count(), rows.all_inner_texts()[:2]) == (1000, failing)
+    assert page.locator(".subject[open]").count() == 2
     assert page.locator("#topology .dot").count() == 1000
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     page.fill("#filter", "N42@")
@@ -174,7 +176,7 @@ def test_a_thousand_loops_can_be_searched_and_the_failures_come_first(open_repor
     section.get_by_role("link", name="acme.n294").click()
     assert page.locator(".subject:target svg").is_visible()
     page.check("#only-failing")
-    assert rows.all_inner_texts() == ["acme.n777@1.0.0"]
+    assert rows.all_inner_texts() == failing
 
 
 def test_markup_in_a_manifest_is_shown_and_never_run(open_report, folder):

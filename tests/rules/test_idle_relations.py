@@ -52,7 +52,7 @@ IDLE = {
         "an unknown phase is reported once": "irregular_transition",
         "half a clock orders nothing": "may_go_on",
         "lost in a complete log, by id": "queued_emission",
-        "asked of an inner loop, which answers, by id": "awaits_inner",
+        "asked of an inner loop, which answers, by id": "starts_inner",
         "calls alone are evidence": "declared_call",
         "no quorum": "open",
         "a CloudEvent that was published twice": "redundant_cloudevent witnessed",

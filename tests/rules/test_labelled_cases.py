@@ -9,7 +9,7 @@ from ..builders import SHARED, needs_shared
 
 pytestmark = needs_shared
 
-SUITES = [SHARED / "cases" / name for name in ("one-loop",)]
+SUITES = [SHARED / "cases" / name for name in ("one-loop", "several-loops")]
 CASES = {
     f"{suite.name}/{name}": (suite / expected.get("folder", name), expected)
     for suite in filter(lambda each: each.is_dir(), SUITES)

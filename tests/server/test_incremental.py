@@ -108,6 +108,17 @@ def test_a_cycle_of_nesting_is_found_however_long(settings):
     assert report["counts"]["nesting-cycle"] == 1
 
 
+def test_so_is_a_cycle_of_waits(settings):
+    def relay(name, to):
+        waits = phase("b > a", source=f"signal:{LINEAR}", takes=LINEAR, emits=LINEAR)
+        return loop("a:retrieve > b", waits, name=name, connections=[send("b", LINEAR, to)])
+
+    store(settings, *(relay(*pair) for pair in pairwise([*NAMES[1:], NAMES[0]])))
+    assert conformance.check_manifest(settings, relay(*NAMES[:2]))["counts"] == {
+        "loops-deadlock": 1
+    }
+
+
 def test_loops_that_have_nothing_to_do_with_one_are_not_read(settings):
     store(settings, *(loop(name=name) for name in NAMES))
     store(settings, loop(name="acme.sender", connections=[send("a", LINEAR, "acme.main")]))

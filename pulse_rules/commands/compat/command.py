@@ -12,6 +12,7 @@ from ...reading.rule_files import Paths
 from ...results.compat import CompatReport
 from ..pipeline import Run, started
 from ..request import Request
+from .consequences import lower_consequences
 from .report import build_report
 from .sides import Sides, named_sides
 
@@ -113,6 +114,8 @@ def compat_against(
 
 
 def compare(run: Run, sides: Sides, options: ReportOptions, *, needs_graphs: bool) -> CompatReport:
+    sides.corpus.finish(sides.later)
+    lower_consequences(run, sides)
     analysis = run.analyse(sides.corpus, sides.lower())
     faults = analysis.gate_faults({*sides.later, *(sides.earlier if needs_graphs else ())})
     if faults and needs_graphs:

@@ -55,11 +55,14 @@ def build_report(
     subjects = analysis.subjects(suppressor.rule_on(model))
     loops = _Loops(sides, model, subjects, facets, _dependants(analysis, explain))
     files = list(map(sides.path_now, [*sides.later, *sides.earlier]))
-    return CompatReport(
+    report = CompatReport(
         _paths_now=sides.paths_now,
         passed_over=corpus.passed_over,
         **suppressor.finish(findings, counts, list(loops), files, corpus, reading_order),
     )
+    # An undecided change is no pass, unless a person has approved it.
+    undecided = {rulebook.kinds[name].rule for name in rulebook.tagged("undecided")}
+    return replace(report, ok=report.ok and undecided.isdisjoint(report.counts))
 
 
 def _exactly(finding: Finding) -> Finding:

@@ -38,7 +38,6 @@ class Sides:
     def lower(self) -> Inputs:
         """Adds the comparison's facts to the corpus, and returns those that no file gives."""
         corpus = self.corpus
-        corpus.finish(self.later)
         corpus.commands = {"compat"}
         facts: Facts = defaultdict(list)
         for relation, numbers in (

@@ -277,8 +277,8 @@ def test_ctrl_c_stops_a_query_quietly(folder):
 GRAPHONOMOUS, AGENTROMATIC = "graphonomous.continual_learning", "agentromatic.deliberation"
 FIRST_ROWS = {
     "adoption": ("agentromatic.com", 1, 1),
-    "commonest-findings": ("illegal-step", "error", 1, 1),
-    "downstream": ("acme.returns", ["acme.ledger"]),
+    "commonest-findings": ("unknown-target-loop", "warning", 2, 2),
+    "downstream": ("acme.returns", ["acme.ledger", "acme.till"]),
     "edge-traffic": (AGENTROMATIC, "0.3.0", "bid", "overlap", 1),
     "phase-health": (AGENTROMATIC, "bid", 1, 0, None, None),
     "substrate-users": ("a2a", [AGENTROMATIC]),

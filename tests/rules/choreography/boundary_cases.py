@@ -2,7 +2,7 @@
 
 from ...builders import phase, send
 from ..loop.case import finds
-from .builders import inline, parallel, party, step, talk, token
+from .builders import inline, parallel, party, server, step, talk, token
 from .case import case
 from .form_cases import ASK, REPLY, at, faulty
 from .participant_cases import (
@@ -14,8 +14,9 @@ from .participant_cases import (
     PING,
     SENT,
     asker,
+    by_x,
     degraded,
-    waits,
+    left,
     with_source,
 )
 
@@ -187,7 +188,7 @@ RUNS = {
     "a reply need not wait for a step that never goes with it": case(
         "pending pass",
         talk("1: a>b Yes ? x > 0", "2: a>b No ? x <= 0", "3: b>a Ack after 1 2 ? x <= 0"),
-        party("b", "n ?No", ("q !Ack>a", {"when": "x <= 0"}), "y ?Yes"),
+        party("b", by_x("r:route > y n"), "n ?No", ("q !Ack>a >", {"when": "x <= 0"}), "y ?Yes"),
     ),
     "an entry can receive": case("pending pass", PING, party("b", "p:retrieve ?Ask", "q !Reply>a")),
     "an entry can send, in a cycle": case(
@@ -197,17 +198,17 @@ RUNS = {
     "a reply with a condition may be on a run with no request": case(
         "pending pass",
         MAYBE_REPLY,
-        party("b", "r:route > p q", "p ?Ask", ("q !Reply>a", IF_X), "z"),
+        party("b", by_x("r:route > p q"), "p ?Ask", ("q !Reply>a", IF_X), "z"),
     ),
     "in a fork too": case(
         "pending pass",
         MAYBE_REPLY,
-        party("b", "f > r x", "r:route & > p q", "p ?Ask", ("q !Reply>a >", IF_X), "x &"),
+        party("b", "f > r x", by_x("r:route & > p q"), "p ?Ask", ("q !Reply>a >", IF_X), "x &"),
     ),
     "one reply after either of two steps": case(
         "pending pass",
         talk("1: a>b Yes ? x > 0", "2: a>b No ? x <= 0", "3: b>a Ack after 1 2"),
-        party("b", "r:route > y n", "y ?Yes > q", "n ?No > q", "q !Ack>a"),
+        party("b", by_x("r:route > y n"), "y ?Yes > q", "n ?No > q", "q !Ack>a"),
     ),
     "an earlier fork excuses no reply without its request": case(
         "fail fail",
@@ -228,77 +229,58 @@ RUNS = {
         finds("emit-before-expect", SENT, example="kappa = 2"),
     ),
     "a run with no request owes no reply": case(
-        "pending pass", GUARDED, party("b", "r:route > p z", "p ?Ask", "q !Reply>a >", "z")
+        "pending pass", GUARDED, server("b", "p ?Ask", "q !Reply>a")
     ),
     "nor does one that has had only a part of it": case(
         "pending pass",
         talk(ASK, "2: a>b Go after 1 ? x > 0", "3: b>a Reply after 2"),
-        party("b", "p:route ?Ask > g z", "g ?Go", "q !Reply>a >", "z"),
-    ),
-    "nor one whose request may be another loop's": case(
-        "pending pass",
-        talk(
-            "0: a>c Go ? x <= 0", "1: a>b Ask ? x > 0", "2: c>b Ask after 0", "3: b>a Reply after 1"
-        ),
-        party("b", "p:route ?Ask > q z", "q !Reply>a >", "z"),
+        party("b", by_x("p:route ?Ask > g z"), "g ?Go", "q !Reply>a >", "z"),
     ),
     "a message is received where it is aimed": case(
         "fail pass fail",
-        *(PING, AT_R, party("b", "p ?Ask", "q !Reply>a", "r ?Ask"), B_FAILS, again(3)),
+        *(
+            PING,
+            AT_R,
+            party("b", "p ?Ask", "q !Reply>a", "r ?Ask"),
+            B_FAILS,
+            finds("wait-never-answered", "/phases/1/inputs/tokens/0"),
+        ),
         finds("emit-before-expect", SENT),
     ),
     "in a degraded loop too": case(
         "fail pass fail",
         *(PING, AT_R, degraded("b", phase("p:retrieve", **HEARS), "q", "r", **REPLIES), B_FAILS),
         finds("emit-before-expect", SENT),
-        finds("emit-may-be-omitted", "/phases/2/id"),
     ),
 }
 WAITS = {
-    "a ring whose steps never all happen": case(
-        "pass pass pass pass pass",
-        talk(
-            *("0: a>c Note ? x > 0", "1: a>b Ask ? x <= 0", "2: b>c Go"),
-            *("3: c>d Stop after 0", "4: d>a Ack"),
-        ),
-        party("a", ("o !Note>c", IF_X), "p ?Ack", ("q !Ask>b", {"when": "x <= 0"})),
-        party("b", "p ?Ask !Go>c"),
-        party("c", "o ?Note", "p ?Go !Stop>d"),
-        party("d", "p ?Stop !Ack>a"),
+    "a wait that is in no cycle is no deadlock": case(
+        "fail pass fail",
+        talk("1: a>b Ask ? x > 0"),
+        party("a", ("p !Ask>b", IF_X)),
+        party("b", "p ?Ask"),
+        B_FAILS,
+        left(1),
     ),
-    "phases that may send in either order wait for neither": case(
-        "pending pass",
+    "phases that may send in either order": case(
+        "fail fail",
         talk("1: a>b Ask ? x > 0", "2: a>c Go after 1 ? x > 0"),
         party("a", "r:route > p q", ("p !Ask>b > q z", IF_X), ("q !Go>c > p z", IF_X), "z"),
+        A_FAILS,
+        finds("sends-out-of-order", "/connections/1/token", "start r q"),
     ),
-    "nor do the branches of a fork": case(
+    "the branches of a fork do not wait for each other": case(
         "pending pass",
         talk(ASK, "2: b>a Reply"),
         party("a", "f > p q", "p & !Ask>b >", "q & ?Reply"),
     ),
-    "two tokens at one phase do not take turns": case(
-        "fail fail",
+    "a wait against the order, with the peer missing": case(
+        "pending pending",
         talk("1: a>b Go", REPLY, "3: a>b Ask after 2"),
-        *(party("b", "p ?Go ?Ask", "q !Reply>a"), B_FAILS, waits(1, step="2")),
+        party("b", "p ?Go ?Ask", "q !Reply>a"),
+        reason="could form a cycle",
     ),
-    "a deadlock is shown by its first step and valuation": case(
-        "fail fail",
-        talk(ASK, "2: a>c Go after 1", "3: c>a Stop after 2", "4: a>d Note ? kappa > 0"),
-        party("a", "p ?Stop", "q !Ask>b", "r !Go>c", ("s !Note>d", {"when": "kappa > 0"})),
-        *(A_FAILS, waits(1, step="1", example="kappa = 0")),
-    ),
-    "messages in no order are taken by urgency, then by name": case(
-        "fail fail",
-        talk("1: b>a Vote", "2: c>a Vote", "3: a>b Go after 1", "4: a>c Stop after 2"),
-        party("a", "p ?Vote", "q !Go>b !Stop>c", "r ?Vote"),
-        *(A_FAILS, finds("emit-before-expect", "/connections/1/token", earlier="2")),
-    ),
-    "only the receiver's own steps make a message urgent": case(
-        "pending pass",
-        talk("1: b>a Vote", "2: c>a Vote", "3: a>b Go after 2", "4: b>d Note after 1"),
-        party("a", "p ?Vote", "q !Go>b", "r ?Vote"),
-    ),
-    "an order outranks urgency": case(
+    "messages on one route are the steps in their order": case(
         "pending pass",
         talk("2: b>a Vote", "1: b>a Vote after 2", "3: a>b Go after 1"),
         party("a", "p ?Vote", "r ?Vote", "q !Go>b"),

@@ -6,7 +6,8 @@ from ...builders import loop, phase, send
 
 _STEP = re.compile(r"(\S+): (\w+)>(\w+) (\w+)(?: after ([^?]+?))?(?: \? (.*))?")
 NAMES = "Ask Reply Yes No Go Stop Quote Share Date Login Code Grant Data Vote Ack Note".split()  # noqa: SIM905
-TOKENS = {"tokens": {f"t.v1.{name}": {"linearity": "unrestricted"} for name in NAMES}}
+TOKENS = {"tokens": {f"t.v1.{name}": {"linearity": "affine"} for name in NAMES}}
+TOKENS["tokens"]["t.v1.Order"] = {"linearity": "linear"}
 
 
 def token(name):
@@ -53,12 +54,23 @@ def talk(*entries, name="talk", among=None, **fields):
     }
 
 
+def server(name, *specs, **fields):
+    """A `party` with no phase before these, so that it is idle until the first, `p`, can run."""
+    first, *rest = specs
+    return _loop_of(name, (re.sub(r"^\w+(:\w+)?", "p:custom", first), *(rest or ["z"])), fields)
+
+
 def party(name, *specs, **fields):
     """A loop whose phases are written as `"p ?Ask !Reply>b > q"`: it takes one, and sends another.
 
     A phase with no `>` of its own leads to the next. A pair adds fields to its connections.
+    If it has none, they are added to the phase.
     """
-    specs = [spec if isinstance(spec, tuple) else (spec, {}) for spec in ("start:custom", *specs)]
+    return _loop_of(name, ("start:custom", *specs), fields)
+
+
+def _loop_of(name, specs, fields):
+    specs = [spec if isinstance(spec, tuple) else (spec, {}) for spec in specs]
     ids = [re.match(r"\w+", text)[0] for text, _ in specs]
     phases, connections = [], []
     for index, (text, extra) in enumerate(specs):
@@ -73,6 +85,7 @@ def party(name, *specs, **fields):
                 source="|".join(f"signal:{each}" for each in taken),
                 emits=" ".join(token(kind) for kind, _ in sent),
                 parallel="&" in deeds,
+                **({} if sent else extra),
             )
         )
         for kind, peer in sent:
@@ -80,5 +93,5 @@ def party(name, *specs, **fields):
                 ids[index], token(kind), f"t.{peer}", name=f"c{len(connections)}", **extra
             )
             connections.append(connection)
-    closure = {"closure": "start start"}
+    closure = {"closure": f"{ids[0]} {ids[0]}"}
     return loop(*phases, name=f"t.{name}", connections=connections, **closure | fields)

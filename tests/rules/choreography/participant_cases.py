@@ -2,7 +2,7 @@
 
 from ...builders import loop, phase, send
 from ..loop.case import finds
-from .builders import inline, party, talk, token
+from .builders import inline, party, server, talk, token
 from .case import case
 from .form_cases import ASK, REPLY
 
@@ -11,11 +11,13 @@ GUARDED = talk("1: a>b Ask ? kappa > 0", REPLY)
 TWICE = talk(ASK, REPLY, "3: a>b Ask after 2", "4: b>a Reply after 3")
 ASKER, ANSWERER = party("a", "p !Ask>b", "q ?Reply"), party("b", "p ?Ask", "q !Reply>a")
 A_FAILS, B_FAILS = (finds("participant-fails", f"/participants/{index}") for index in (0, 1))
+SERVER = server("b", "p ?Ask", "q !Reply>a")
 SENT, WHEN = "/connections/0/token", "/connections/0/emit_condition"
 
 
 def asker(*conditions, **fields):
-    manifest = party("a", "p !Ask>b", "q ?Reply")
+    """It does without a reply."""
+    manifest = with_source(ASKER, "external", 2)
     sends = [
         send("p", token("Ask"), "t.b", each, f"c{i}", **fields) for i, each in enumerate(conditions)
     ]
@@ -33,7 +35,16 @@ def degraded(name, *phases, **fields):
 
 
 def waits(index, **witness):
-    return finds("deadlock", f"/phases/{index}/id", **witness)
+    return finds("deadlock", f"/phases/{index}/inputs/tokens/0", **witness)
+
+
+def left(index, run=None, **witness):
+    return finds("left-waiting", f"/phases/{index}/inputs/tokens/0", run, **witness)
+
+
+def by_x(spec):
+    """A route that goes the first way if x > 0."""
+    return spec, {"guards": dict(zip(spec.split()[-2:], ("x > 0", "else"), strict=True))}
 
 
 CASES = {
@@ -195,9 +206,7 @@ CASES = {
     ),
     # guards
     **{
-        f"`{condition}` meets the guard": case(
-            "pass pass pass", GUARDED, asker(condition), ANSWERER
-        )
+        f"`{condition}` meets the guard": case("pass pass pass", GUARDED, asker(condition), SERVER)
         for condition in ("kappa > 0", "kappa >= 1", "!(max_kappa == 0)")
     },
     **{
@@ -205,12 +214,13 @@ CASES = {
             "fail fail pass",
             GUARDED,
             asker(condition),
-            ANSWERER,
+            SERVER,
             A_FAILS,
             finds("condition-differs-from-guard", pointer, step="1", example=example),
+            *more,
         )
-        for condition, pointer, example in [
-            ("kappa > 1", WHEN, "kappa = 1"),
+        for condition, pointer, example, *more in [
+            ("kappa > 1", WHEN, "kappa = 1", finds("step-omitted", SENT)),
             ("kappa >= 0", WHEN, "kappa = 0"),
             (None, SENT, "kappa = 0"),
         ]
@@ -219,15 +229,15 @@ CASES = {
         "fail fail pass",
         GUARDED,
         asker("kappa > 0", "kappa == 0"),
-        ANSWERER,
+        SERVER,
         A_FAILS,
         finds("condition-differs-from-guard", "/connections/1/emit_condition"),
     ),
     "an unknown condition": case(
-        "pending pending pass",
+        "pending pending pending",
         GUARDED,
         asker("it rains"),
-        ANSWERER,
+        SERVER,
         finds("unknown-predicate", WHEN),
         reason="cannot be compared",
     ),
@@ -262,24 +272,61 @@ CASES = {
         finds("condition-differs-from-guard", SENT, step="2"),
     ),
     "a condition can omit an emit": case(
-        "pass pass pass",
+        "fail fail pass",
         PING,
         asker("kappa > 0"),
-        ANSWERER,
+        SERVER,
+        A_FAILS,
+        finds("step-omitted", SENT, "start p q", step="1", example="kappa = 0"),
+    ),
+    "which is a warning if nobody waits for it": case(
+        "pass pass pass",
+        talk(ASK),
+        party("a", ("p !Ask>b", {"when": "kappa > 0"})),
+        with_source(party("b", "p ?Ask"), "external"),
         finds("emit-may-be-omitted", WHEN, example="kappa = 0"),
     ),
-    "a branch can omit an emit": case(
+    "a loop waits for a step that does not happen": case(
+        "fail pass fail",
+        GUARDED,
+        asker("kappa > 0"),
+        ANSWERER,
+        B_FAILS,
+        left(1, "start", example="kappa = 0", runs={"t.a": ["start", "p", "q"], "t.b": ["start"]}),
+    ),
+    "it may do so with a timeout": case(
         "pass pass pass",
+        GUARDED,
+        asker("kappa > 0"),
+        party("b", ("p ?Ask", {"timeout_ms": 50}), "q !Reply>a"),
+    ),
+    "a linear step is left over": case(
+        "fail pass fail",
+        talk("1: a>b Order"),
+        party("a", "p !Order>b"),
+        party("b", "r:route > p x", "p ?Order >", "x"),
+        B_FAILS,
+        finds("step-left-over", "/loop_id", "start r x", step="1"),
+    ),
+    "an affine one may be": case(
+        "pass pass pass",
+        talk(ASK),
+        party("a", "p !Ask>b"),
+        party("b", "r:route > p x", "p ?Ask >", "x"),
+    ),
+    "a branch can omit an emit": case(
+        "fail fail pass",
         PING,
         party("a", "r:route > p x", "p !Ask>b", "q ?Reply >", "x"),
-        ANSWERER,
-        finds("emit-may-be-omitted", "/phases/4/id", "start r x"),
+        SERVER,
+        A_FAILS,
+        finds("step-omitted", SENT, "start r x"),
     ),
     "a branch can omit a reply": case(
         "pending pass",
         GUARDED,
-        party("b", "idle:route > p z", "p:route ?Ask > q x", "q !Reply>a >", "x >", "z"),
-        finds("emit-may-be-omitted", "/phases/4/id", "start idle p x"),
+        server("b", "p:route ?Ask > q x", "q !Reply>a >", "x >"),
+        finds("emit-may-be-omitted", SENT, "p x"),
     ),
     "a fork omits nothing": case(
         "pending pass", talk(ASK), party("a", "f > p x", "p & !Ask>b > j", "x & > j", "j")
@@ -291,14 +338,14 @@ CASES = {
         ASKER,
         party("b", "p ?Ask", "q !Reply>a", "r ?Ask"),
         B_FAILS,
-        finds("expect-taken-twice", "/phases/3/inputs/tokens/0", "start p q r", step="1"),
+        finds("expect-taken-twice", "/phases/3/inputs/tokens/0", "start p q", step="1"),
     ),
     "an entry takes it in a cycle": case(
         "fail fail",
         talk(ASK),
         party("b", "p:retrieve ?Ask > p x", "x"),
         B_FAILS,
-        finds("expect-taken-twice", "/phases/1/inputs/tokens/0", "p p"),
+        finds("expect-taken-twice", "/phases/1/inputs/tokens/0", "start p"),
     ),
     "one taker on each branch": case(
         "pending pass", talk(ASK), party("b", "r:route > p q", "p ?Ask >", "q ?Ask")
@@ -308,7 +355,7 @@ CASES = {
         talk("1: a>b Ask ? x > 0", "2: a>b Ask ? x <= 0"),
         party("b", "p ?Ask", "q ?Ask"),
         B_FAILS,
-        *[finds("expect-taken-twice", "/phases/2/inputs/tokens/0")] * 2,
+        finds("expect-taken-twice", "/phases/2/inputs/tokens/0"),
     ),
     "a taker for another choreography does not count": case(
         "pending pending pass",
@@ -316,23 +363,11 @@ CASES = {
         talk("1: c>b Ask", name="x"),
         party("b", "p ?Ask", "q ?Ask"),
     ),
-    "a third taker for two choreographies": case(
-        "fail fail fail",
-        talk(ASK),
-        talk("1: c>b Ask", name="x"),
-        party("b", "p ?Ask", "q ?Ask", "r ?Ask"),
-        B_FAILS,
-        A_FAILS,
-        *[finds("expect-taken-twice", "/phases/3/inputs/tokens/0")] * 2,
-    ),
     "a taker for another loop does not count": case(
         "pending pass", talk(ASK), with_source(party("b", "p ?Ask", "q ?Ask"), "loop:t.z")
     ),
-    "a taker that another loop aims at does not count": case(
-        "pending pass skipped",
-        talk(ASK),
-        party("b", "p ?Ask", "q ?Ask"),
-        party("z", ("p !Ask>b", {"to_phase": "p"})),
+    "a taker that another loop can feed does not count": case(
+        "pending pass skipped", talk(ASK), party("b", "p ?Ask", "q ?Ask"), party("z", "p !Ask>b")
     ),
     "a taker for any loop is the last resort": case(
         "pending pass", PING, with_source(ANSWERER, "loop:t.z")
@@ -346,11 +381,11 @@ CASES = {
     ),
     "a reply before its request": case(
         "fail pass fail",
-        GUARDED,
-        asker("kappa > 0"),
-        party("b", ("q !Reply>a", {"when": "kappa >= 0"}), "x", "p ?Ask"),
+        PING,
+        ASKER,
+        party("b", "q !Reply>a", "x", "p ?Ask"),
         B_FAILS,
-        finds("emit-before-expect", SENT, "start q", step="2", earlier="1", example="kappa = 1"),
+        finds("emit-before-expect", SENT, "start q", step="2", earlier="1"),
     ),
     "a degraded reply before its request": case(
         "fail fail",
@@ -364,7 +399,6 @@ CASES = {
         ),
         B_FAILS,
         finds("emit-before-expect", SENT, "q"),
-        finds("emit-may-be-omitted", "/phases/2/id", "p"),
     ),
     "a reply without its request": case(
         "fail fail",
@@ -375,8 +409,8 @@ CASES = {
     ),
     "a reply beside its request": case(
         "fail fail",
-        talk("1: b>a Ask ? x > 0", "2: a>b Reply after 1", "3: b>a Note after 2"),
-        party("b", ("s !Ask>a", {"when": "x > 0"}), "f > p q", "p & ?Reply >", "q & !Note>a"),
+        talk("1: b>a Ask", "2: a>b Reply after 1", "3: b>a Note after 2"),
+        party("b", "s !Ask>a", "f > p q", "p & ?Reply >", "q & !Note>a"),
         B_FAILS,
         finds("emit-before-expect", "/connections/1/token", "start s f q"),
     ),
@@ -388,7 +422,7 @@ CASES = {
         talk(
             "1: a>b Yes ? x > 0", "2: a>b No ? x <= 0", "3: b>a Ack after 1", "4: b>a Ack after 2"
         ),
-        party("b", "r:route > y n", "y ?Yes > q", "n ?No > q", "q !Ack>a"),
+        party("b", by_x("r:route > y n"), "y ?Yes > q", "n ?No > q", "q !Ack>a"),
     ),
     "phases take turns": case(
         "pass pass pass",
@@ -410,12 +444,21 @@ CASES = {
         A_FAILS,
         finds("emit-before-expect", SENT, "start p q"),
     ),
-    "a reply to one of two messages after the first": case(
-        "pending pass",
+    "a reply to one of two messages may have had the other": case(
+        "fail fail",
         talk("1: b>a Vote", "2: c>a Vote", "3: a>b Go after 2"),
         party("a", "p ?Vote", "q !Go>b", "r ?Vote"),
+        A_FAILS,
+        finds("emit-before-expect", SENT, "start p q"),
     ),
-    "a second round is a second iteration": case("pass pass pass", TWICE, ASKER, ANSWERER),
+    "unless the first names its sender": case(
+        "pending pass",
+        talk("1: b>a Vote", "2: c>a Vote", "3: a>b Go after 2"),
+        with_source(party("a", "p ?Vote", "q !Go>b", "r ?Vote"), "loop:t.c"),
+    ),
+    "a second round that no run has": case(
+        "pass pass pass", TWICE, ASKER, ANSWERER, finds("emit-may-be-omitted", SENT, step="3")
+    ),
     # waits
     "two loops wait for each other": case(
         "fail fail fail",
@@ -428,8 +471,8 @@ CASES = {
             1,
             step="1",
             cycle=[
-                "t.b in `p` receives step 1 before it sends step 2",
-                "t.a in `q` receives step 2 before it sends step 1",
+                "t.a in `q` waits for t.v1.Reply from t.b",
+                "t.b in `p` waits for t.v1.Ask from t.a",
             ],
         ),
         waits(1, step="2"),
@@ -444,39 +487,41 @@ CASES = {
         *[waits(1)] * 3,
     ),
     "a loop waits against the order of the steps": case(
-        "fail fail",
+        "fail fail fail fail",
         talk(ASK, "2: b>c Go after 1", "3: c>a Stop after 2"),
         party("a", "p ?Stop", "q !Ask>b"),
-        A_FAILS,
-        waits(
-            1,
-            cycle=[
-                "step 2 comes after step 1",
-                "step 3 comes after step 2",
-                "t.a in `p` receives step 3 before it sends step 1",
-            ],
-        ),
+        server("b", "p ?Ask !Go>c"),
+        server("c", "p ?Go !Stop>a"),
+        *(finds("participant-fails", f"/participants/{index}") for index in range(3)),
+        waits(1, step="1"),
+        waits(0, step="2"),
+        waits(0, step="3"),
     ),
     "a loop sends in the wrong order": case(
         "fail fail",
         talk(ASK, "2: a>c Go after 1"),
         party("a", "p !Go>c", "q !Ask>b"),
         A_FAILS,
-        waits(1, step="1"),
+        finds("sends-out-of-order", SENT, "start p", step="2", earlier="1"),
     ),
-    "a cycle in one valuation": case(
+    "a wait for a missing peer's step that may not happen": case(
         "fail fail",
         talk(ASK, "2: b>a Reply after 1 ? kappa > 2"),
-        party("a", "q ?Reply", "p !Ask>b"),
+        ASKER,
         A_FAILS,
-        waits(1, example="kappa = 3"),
+        left(2, example="kappa = 0"),
     ),
-    "a cycle in no valuation": case(
-        "pass pass pass pass",
-        talk("0: a>c Note ? x > 0", "1: a>b Ask ? x <= 0", "2: b>c Go", "3: c>a Stop after 0"),
-        party("a", ("o !Note>c", {"when": "x > 0"}), "p ?Stop", ("q !Ask>b", {"when": "x <= 0"})),
-        party("b", "p ?Ask !Go>c"),
-        party("c", "o ?Note", "p ?Go !Stop>a"),
+    "loops that branch on one shared name keep in step": case(
+        "pass pass pass",
+        talk("1: a>b Ask ? x > 0", "2: b>a Reply after 1", "3: a>b Go ? x <= 0"),
+        party(
+            "a",
+            by_x("r:route > p g"),
+            ("p !Ask>b", {"when": "x > 0"}),
+            "q ?Reply >",
+            ("g !Go>b", {"when": "x <= 0"}),
+        ),
+        party("b", by_x("r:route > p g"), "p ?Ask !Reply>a >", "g ?Go"),
     ),
     "a retry does not make a loop wait": case(
         "fail fail",
@@ -485,17 +530,12 @@ CASES = {
         A_FAILS,
         finds("expect-taken-twice", "/phases/2/inputs/tokens/0"),
     ),
-    "one phase gathers from two senders": case(
-        "fail fail",
-        talk("1: b>a Vote", "2: a>c Ask after 1", "3: c>a Vote after 2"),
-        party("a", "p ?Vote", "q !Ask>c"),
-        A_FAILS,
-        waits(1, step="2"),
-    ),
     "two phases take from two senders": case(
-        "pending pass",
+        "pass pass pass pass",
         talk("1: b>a Vote", "2: a>c Ask after 1", "3: c>a Vote after 2"),
         party("a", "p ?Vote", "q !Ask>c", "r ?Vote"),
+        party("b", "p !Vote>a"),
+        server("c", "p ?Ask !Vote>a"),
     ),
     "a wait of its own, with the peer missing": case(
         "pending pending", talk(ASK, "2: b>a Reply"), ANSWERER, reason="could form a cycle"

@@ -151,7 +151,11 @@ def cast(number, steps, orders):
 def can_finish(protocol, orders):
     """Whether loops that do their steps strictly in these orders get through every valuation."""
     for world in protocol.worlds:
-        todo = {name: [s for s in steps if s in world.happened] for name, steps in orders.items()}
+        # A follower waits for each of its steps, also for one that does not happen.
+        todo = {
+            name: [s for s in steps if s in world.happened or protocol.steps[s]["to"] == name]
+            for name, steps in orders.items()
+        }
         sent = set()
         for _ in range(2 * len(protocol.steps)):
             for name, steps in todo.items():

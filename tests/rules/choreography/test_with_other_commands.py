@@ -11,7 +11,7 @@ import pulse_rules
 from ...builders import ROOT
 from .builders import TOKENS, inline, party, talk
 from .form_cases import ASK, nested
-from .participant_cases import ANSWERER, ASKER, GUARDED, PING, asker, with_source
+from .participant_cases import ANSWERER, ASKER, GUARDED, PING, SERVER, asker, with_source
 
 BROKEN = party("z", "p > nowhere")
 
@@ -57,12 +57,12 @@ def broken_by(old, new, *others, **options):
 
 
 def test_compat_names_the_choreographies_that_a_change_breaks(engine):
-    others = (GUARDED, ANSWERER, asker("kappa > 0") | {"version": "9.0.0"})
+    others = (GUARDED, SERVER, asker("kappa > 0") | {"version": "9.0.0"})
     fault = ["t.a does not keep to the guard of step 1"]
     for condition, expected in {
         "kappa >= 1": ("safe", []),
-        "kappa >= 0": ("safe", fault),
-        "kappa > 1": ("breaking", fault),
+        "kappa >= 0": ("breaking", fault),
+        "kappa > 1": ("breaking", [*fault, "t.a leaves out step 1"]),
     }.items():
         assert broken_by(asker("kappa > 0"), asker(condition), *others, engine=engine) == expected
 
@@ -120,21 +120,11 @@ def test_a_long_guard_is_refused():
     assert pulse_rules.check(talk(f"1: a>b Ask ? {'x' * 4097}")).counts == {"limit-exceeded": 1}
 
 
-@pytest.mark.parametrize(("spectators", "is_cut"), [(1, False), (10, True)])
-def test_a_search_for_waits_that_is_cut_short_is_pending(spectators, is_cut):
-    """The only cycle needs both branches of a choice; other guards multiply the valuations."""
-    steps = ["1: a>b Ask ? x > 0", "2: b>c Go", "3: c>a Stop", "4: a>d Ack ? x <= 0", "5: d>a No"]
-    steps += [f"g{n}: e>f Note{n} ? y{n} > 0" for n in range(spectators)]
-    asks, acks = (("q !Ask>b", {"when": "x > 0"}), ("s ?Stop !Ack>d", {"when": "x <= 0"}))
-    loops = [
-        party("a", "r:route > p s", "p ?No", asks, "z >", acks),
-        party("b", "p ?Ask !Go>c"),
-        party("c", "p ?Go !Stop>a"),
-        party("d", "p ?Ack !No>a"),
-    ]
-    report = pulse_rules.check(talk(*steps), loops, tokens=TOKENS)
-    assert "deadlock" not in report.counts
-    assert ("to search for a cycle" in report.subjects[0].reasons["T20"]) == is_cut
+@pytest.mark.slow
+def test_a_choreography_with_too_many_steps_to_run_is_pending():
+    steps = [f"{n}: a>b Ask after {n - 1}" for n in range(2, 1026)]
+    report = pulse_rules.check(talk(ASK, *steps), party("a", "p !Ask>b"), tokens=TOKENS)
+    assert (t20(report)["t.a"], report.counts["too-many-states"]) == ("pending", 1)
 
 
 def test_the_schema_stands_alone():

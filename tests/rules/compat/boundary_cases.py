@@ -79,7 +79,9 @@ FACETS = {
     ),
     "a degraded loop replaces itself": case(PLAIN, PLAIN, bump="none", **DEGRADED),
     "a fork becomes a choice": case(
-        loop("a:retrieve > b x", *(phase(f"{p} > c", parallel=True) for p in "bx"), "c > a"), CHOICE
+        loop("a:retrieve > b x", *(phase(f"{p} > c", parallel=True) for p in "bx"), "c > a"),
+        CHOICE,
+        finds("fork-changed", "/phases/0/id", old="a fork", new="a choice"),
     ),
     "a custom phase becomes an act": case(
         chain(kind="custom", custom_kind="vote"),
@@ -103,7 +105,7 @@ FACETS = {
         },
     ),
     "an output is added beside another": case(
-        chain(emits=AFFINE), chain(emits=f"{AFFINE} {LINEAR}")
+        chain(emits=AFFINE), chain(emits=f"{AFFINE} {LINEAR}"), brings="linear-token-lost"
     ),
     "a connection is held to its own phase": case(
         two_emitters(may_emit=AFFINE), two_emitters(may_emit=AFFINE), bump="none"
@@ -116,6 +118,7 @@ FACETS = {
             "x > 5",
         ),
         finds("connection-narrowed", "/connections/3/emit_condition", new="x > 5"),
+        brings="affine-token-overused",
     ),
     "only the connection that never fired is let off": case(
         sending("it rains", ELSEWHERE | {"when": "kappa < 0"}),
@@ -141,11 +144,13 @@ FACETS = {
     "a spare connection may have nothing to send": case(
         only_b_emits(send("b", AFFINE, when="x > 1")),
         only_b_emits(send("b", AFFINE, when="x > 0"), send("c", AFFINE, name="d")),
+        brings="connection-token-not-emitted",
     ),
     "nor is it blamed for a narrower condition": case(
         only_b_emits(send("b", AFFINE)),
         only_b_emits(*(send(p, AFFINE, when="kappa > 0", name=p) for p in "bc")),
         finds("connection-narrowed", WHEN),
+        brings="connection-token-not-emitted",
     ),
     "the weak delivery is the one that is named": case(
         branching({"emitter": "a", "delivery": "exactly_once"}),
@@ -155,6 +160,7 @@ FACETS = {
             {"delivery": "at_least_once"},
         ),
         finds("delivery-weakened", DELIVERY.replace("0", "2"), new="at_least_once"),
+        brings="affine-token-overused",
     ),
     **{
         f"the filter `{new}` of another type of cadence": cadence(
@@ -196,6 +202,7 @@ DEPENDANTS = {
         chain(emits=AFFINE, takes=AFFINE, source=f"loop:{MAIN}"),
         chain(takes=AFFINE, source=f"loop:{MAIN}"),
         finds("output-removed", B),
+        brings="wait-never-answered",
     ),
     "nor as a sender": both("a kind changes", connections=[send("c", AFFINE, MAIN, to_phase="b")]),
     "nor as its own inner loop": both("no run is left", nesting=nests(MAIN)),
@@ -249,7 +256,9 @@ DEPENDANTS = {
     "a loop that waits for an end that still comes": among(
         "an invariant is dropped", other(nesting=nests(MAIN))
     ),
-    "a loop that waits for another's end": among("no run is left", other(nesting=nests("acme.x"))),
+    "a loop that waits for another's end": among(
+        "no run is left", other(nesting=nests("acme.x")), brings="stuck-cycle"
+    ),
     "a loop that waits for another's stability": among(
         "an output is removed", other(nesting=nests("acme.x", wait="until_stable"))
     ),

@@ -27,10 +27,11 @@ def watcher(from_phase):
     return other(cadence=paced("cross_loop_signal", **params))
 
 
-def among(known, neighbour, *reasons):
+def among(known, neighbour, *reasons, brings=None):
     """A case, by name or whole, with one neighbour that it breaks for these reasons."""
     known = KNOWN[known] if isinstance(known, str) else known
     options = known.options | {"manifests": [neighbour, BYSTANDER]}
+    known = known if brings is None else known._replace(brings=sorted(brings.split()))
     return known._replace(options=options, breaks={"acme.other": list(reasons)} if reasons else {})
 
 
@@ -54,6 +55,10 @@ def losing_source(source):
 
 
 TAKER = other({"takes": AFFINE})
+BRINGS = {
+    "a connection is removed": "token-not-provided",
+    "a connection's token is no longer emitted": "connection-token-not-emitted wait-never-answered",
+}
 LISTENER = other({"takes": AFFINE, "source": f"loop:{MAIN}"})
 X_EMITS = loop("a:retrieve > b x", "b > c", phase("x > c", may_emit=AFFINE), "c > a")
 X_TAKES = loop("a:retrieve > b x", "b > c", phase("x > c", takes=AFFINE), "c > a")
@@ -63,7 +68,7 @@ CASES = {
     "a safe change breaks nobody": among("an input requires less", sender(to_phase="b")),
     "a break that concerns nobody": among("an invariant is dropped", sender(to_phase="b")),
     **{
-        f"a receiver, when {name}": among(name, TAKER, f", but {reason}")
+        f"a receiver, when {name}": among(name, TAKER, f", but {reason}", brings=BRINGS.get(name))
         for name, reason in {
             "a connection is removed": "the connection was removed",
             "a condition is narrowed": "it is sent in fewer cases",
@@ -79,6 +84,7 @@ CASES = {
         "a connection is removed",
         [TAKER, TAKER | {"version": "1.10.0"}],
         ", but the connection was removed",
+        brings="token-not-provided",
     ),
     "a receiver of an output that is now only possible": among(
         wired_case("an output becomes only possible", "b"),
@@ -91,7 +97,10 @@ CASES = {
         ", but it is no longer emitted",
     ),
     "a receiver from a phase that no longer runs": among(
-        wired_case("a phase can no longer run", "x"), TAKER, ", but `x` no longer runs"
+        wired_case("a phase can no longer run", "x"),
+        TAKER,
+        ", but `x` no longer runs",
+        brings="unreachable-phase",
     ),
     "a receiver of a relaxed token": among(
         wired_case("linear becomes affine", "b", NOTE), other(), ", but its linearity was relaxed"
@@ -122,17 +131,23 @@ CASES = {
             "external": {"to_phase": "b"},
         }.items()
     },
-    "a sender that came another way": among(losing_source("external"), sender(to_phase="b")),
+    "a sender that came another way": among(
+        losing_source("external"), sender(to_phase="b"), brings="wait-never-answered"
+    ),
     "a sender whose token is no longer enough": among(
         case(chain(), chain(takes=LINEAR), finds("input-added", f"{B}/inputs/tokens/0")),
         sender(to_phase="b"),
         f", but `b` now also needs {LINEAR}",
+        brings="token-not-provided",
     ),
     "a sender that supplies the new input": among(
-        "an input requires a token", sender(to_phase="b")
+        "an input requires a token", sender(to_phase="b"), brings="wait-never-answered"
     ),
     "a sender of a linear token that nothing takes": among(
-        "a linear token is no longer taken", sender(LINEAR), ", but no phase takes it now"
+        "a linear token is no longer taken",
+        sender(LINEAR),
+        ", but no phase takes it now",
+        brings="linear-token-lost linear-token-never-taken",
     ),
     "a sender of a changed payload": among(
         "an invariant payload grows", sender(NOTE), ", but its payload changed"
@@ -154,6 +169,7 @@ CASES = {
         "no run is left",
         other(nesting=nests(MAIN)),
         ": it waits for that inner loop, which no longer ends",
+        brings="stuck-cycle",
     ),
     "a loop that waits for stability": among(
         "an output is removed",

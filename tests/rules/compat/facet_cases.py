@@ -34,16 +34,15 @@ CASES = {
             ("session", None, "session_type", "a · b · c", "a · b · x · c"),
         ],
     ),
-    "an added phase may require and do anything": case(
+    "an added phase may require a substrate, and its effect is a warning": case(
         chain(),
         loop(
             "a:retrieve > b",
             "b > x c",
-            phase(
-                "x > x c", takes=AFFINE, slots="memory", mutates="memory.store_node", kappa="> 3"
-            ),
+            phase("x > x c", slots="memory", mutates="memory.store_node", kappa="> 3"),
             "c > a",
         ),
+        finds("effect-in-added-phase", "/phases/2/effects/mutates/0"),
     ),
     "a phase is removed": case(
         CHOICE,
@@ -104,6 +103,7 @@ CASES = {
         chain(),
         chain(takes=AFFINE),
         finds("input-added", f"{B}/inputs/tokens/0", "a b c", phase="b", old=[], new=[AFFINE]),
+        brings="token-not-provided",
     ),
     "an input requires a substrate": case(
         chain(slots="audit"),
@@ -168,7 +168,9 @@ CASES = {
         refined(latency_ms_max=200), refined(latency_ms_max=200.0), bump="patch"
     ),
     "a latency is added, and a branch_predicate has no order": case(
-        refined(branch_predicate="x"), refined(latency_ms_max=1, branch_predicate="y")
+        refined(branch_predicate="x"),
+        refined(latency_ms_max=1, branch_predicate="y"),
+        brings="unknown-branch-field",
     ),
     "a latency is raised": case(
         refined(latency_ms_max=200),
@@ -197,6 +199,7 @@ CASES = {
         chain(),
         chain(kappa="> 0"),
         finds("kappa-narrowed", f"{REFINED}/requires_kappa", old=None, example="kappa = 0"),
+        brings="kappa-not-covered",
     ),
     "an unknown requires_kappa stays": case(chain(kappa="large"), chain(kappa="large", latency=1)),
     "an unknown requires_kappa changes": case(
@@ -204,6 +207,7 @@ CASES = {
         chain(kappa="> 0"),
         finds("incomparable-change", f"{REFINED}/requires_kappa", facet="effects"),
         effects="pending",
+        brings="kappa-not-covered",
     ),
     "a typed loop is degraded": case(
         chain(latency=5), PLAIN, finds("types-dropped", "/loop_id", old=False, new=True)
@@ -243,6 +247,7 @@ CASES = {
     "a choice becomes a fork": case(
         CHOICE,
         loop("a:retrieve > b x", *(phase(f"{p} > c", parallel=True) for p in "bx"), "c > a"),
+        finds("fork-changed", "/phases/0/id", old="a choice", new="a fork"),
         changes=[("session", p, "parallel", None, True) for p in "bx"],
     ),
     "an old phase can be skipped": case(
@@ -274,19 +279,28 @@ CASES = {
         CHOICE,
         loop("a:retrieve > b", "b > c", "x > c", "c > a"),
         finds("phase-cut-off", "/phases/2/kind", "a x c", phase="x"),
+        brings="unreachable-phase",
     ),
     "no run is left": case(
         loop("a:retrieve > b", "b > c", "c >", closure="c a"),
         loop("a:retrieve > b", "b > c", "c > c", closure="b a"),
         finds("no-run-left", "/loop_id", "a b c", old=["c"], new=[]),
+        brings="stuck-cycle",
     ),
     "there never was a run": case(
-        loop("a:retrieve > b", "b > b"), loop("a:retrieve > b", "b > x", "x > x")
+        loop("a:retrieve > b", "b > b"),
+        loop("a:retrieve > b", "b > x", "x > x"),
+        brings="stuck-cycle",
     ),
     # degraded loops
     "an upgrade is no break": case(
         PLAIN,
-        loop(phase("a:retrieve > c", calls="auth.x"), "b > a", phase("c > b", takes=AFFINE)),
+        loop(
+            phase("a:retrieve > c", calls="auth.x"),
+            "b > a",
+            phase("c > b", optional_inputs=AFFINE),
+            closure="b a",
+        ),
         **DEGRADED,
         session="skipped",
     ),

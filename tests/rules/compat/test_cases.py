@@ -1,10 +1,12 @@
 import pytest
 
-from ...builders import rules_in
-from . import boundary_cases, dependant_cases, facet_cases, token_cases
-from .case import compare_all
+import pulse_rules
 
-TYPICAL = facet_cases.CASES | token_cases.CASES | dependant_cases.CASES
+from ...builders import rules_in
+from . import boundary_cases, consequence_cases, dependant_cases, facet_cases, token_cases
+from .case import ERRORS_ADDED, chain, compare_all
+
+TYPICAL = facet_cases.CASES | token_cases.CASES | dependant_cases.CASES | consequence_cases.CASES
 CASES = TYPICAL | boundary_cases.CASES
 TESTED_WITH_GIT = {"loop-deleted", "earlier-version-unusable"}
 DEPENDANTS = {"choreography-broken", "receiver-broken", "sender-broken", "dependant-broken"}
@@ -34,9 +36,20 @@ def test_the_engines_give_the_same_report_for_the_rest():
     for finding in on_duckdb.findings:
         facts = " ".join(step.fact for step in finding.derivation)
         assert all(f'"{name}"' in facts for name in finding.witness.get("run", ()))
-        assert finding.severity == "warning" or {"field", "old", "new"} <= finding.witness.keys()
+        is_of_a_field = (
+            finding.severity == "error" and finding.rule not in consequence_cases.OF_RUNS
+        )
+        assert not is_of_a_field or {"field", "old", "new"} <= finding.witness.keys()
+
+
+@pytest.mark.parametrize("rule", consequence_cases.ADDED_ERRORS)
+def test_an_error_that_only_the_new_version_has_is_a_break(rule):
+    faulty = consequence_cases.ADDED_ERRORS[rule]
+    assert rule in pulse_rules.compat(chain(), faulty).counts
+    assert pulse_rules.compat(faulty, faulty | {"description": "The same fault."}).ok
 
 
 def test_every_rule_has_a_case_that_fires_it():
     fired = {expected.rule for case in CASES.values() for expected in case.findings}
+    fired |= {*ERRORS_ADDED, "version-not-bumped", "neighbour-fails"}
     assert fired | TESTED_WITH_GIT | DEPENDANTS == rules_in("compat/*.dl")

@@ -4,7 +4,8 @@ import json
 import re
 from collections import Counter
 
-from .case import compare_all
+from .case import compare_all, is_of_a_facet
+from .consequence_cases import OF_RUNS
 from .test_cases import CASES
 
 SHAREABLE = {name: case for name, case in CASES.items() if case.options.keys() <= {"manifests"}}
@@ -17,7 +18,7 @@ OLD_PLACES = {
     **dict.fromkeys(("output-removed", "connection-starved"), "was emitted here"),
     **dict.fromkeys(("connection-removed", "connection-bypassed"), "was sent here"),
 }
-WITHOUT_A_RUN = {"types-dropped", "invariant-dropped"}
+WITHOUT_A_RUN = {"types-dropped", "invariant-dropped", "fork-changed"}
 
 
 def renamed(documents, number):
@@ -41,15 +42,20 @@ def test_the_cases_have_their_findings_in_one_comparison():
     report = compare_all(pairs, others=others)
     for (number, case), subject in zip(cases, report.subjects, strict=True):
         found = [each for each in report.findings if each.subject == subject.id]
-        places = Counter((each.rule, each.location.pointer) for each in found)
+        places = Counter(
+            (each.rule, each.location.pointer) for each in found if is_of_a_facet(each)
+        )
         assert places == Counter(each[:2] for each in case.findings)
         bump = "major" if any(each.severity == "error" for each in found) else case.bump
         assert (subject.bump, subject.least_version) == (bump, least_version(bump, number))
         assert subject.bumped_enough == (bump == "none")
-        assert {each.id: len(each.findings) for each in subject.breaks} == {
+        reasons = {each.id: sum(map(is_of_a_facet, each.findings)) for each in subject.breaks}
+        assert {name: count for name, count in reasons.items() if count} == {
             renamed(name, number): len(reasons) for name, reasons in case.breaks.items()
         }
-    breaks = [each for each in report.findings if each.severity == "error"]
+    breaks = [
+        each for each in report.findings if each.severity == "error" and each.rule not in OF_RUNS
+    ]
     assert {(each.rule, *(place.label for place in each.related)) for each in breaks} == {
         (each.rule,) if each.test == "session" else (each.rule, OLD_PLACES.get(each.rule, "before"))
         for each in breaks

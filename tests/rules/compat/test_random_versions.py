@@ -10,7 +10,7 @@ import pytest
 from ...builders import AFFINE, LINEAR, phase, send
 from ..loop.naive import NaiveLoop
 from ..loop.test_random_loops import KINDS, random_loop
-from .case import FACETS, compare_all
+from .case import FACETS, compare_all, is_of_a_facet
 
 pytestmark = pytest.mark.slow
 
@@ -142,14 +142,16 @@ def test_session_agrees_with_enumerated_runs():
         visible = {run: tuple(p for p in run if p in before.order) for run in new_runs}
         strays = {run for run, seen in visible.items() if seen and seen not in old_runs}
         holds = not strays and before.reachable <= after.reachable and (new_runs or not old_runs)
-        assert subject.tests["session"] == ("pass" if holds else "fail"), (old, new)
-        outcomes[subject.tests["session"]] += 1
-        shown = [
-            tuple(finding.witness["run"])
+        found = [
+            finding
             for finding in report.findings
-            if finding.subject == subject.id and finding.test == "session"
-            if finding.rule.endswith("-added")
+            if finding.subject == subject.id
+            and finding.test == "session"
+            and is_of_a_facet(finding)
         ]
+        assert bool(found) != bool(holds), (old, new)
+        outcomes[bool(found)] += 1
+        shown = [tuple(each.witness["run"]) for each in found if each.rule.endswith("-added")]
         assert {run for run in shown if len(run) <= 9} <= strays
         assert min(map(len, shown), default=0) == min(map(len, strays), default=0)
     assert min(outcomes.values()) > 60

@@ -89,7 +89,10 @@ CASES = {
         sending(None), sending({"to": "acme.x"}), finds("connection-removed", "/connections")
     ),
     "a connection sends another token": case(
-        sending(None), sending({"token": LINEAR}), finds("connection-removed", "/connections")
+        sending(None),
+        sending({"token": LINEAR}),
+        finds("connection-removed", "/connections"),
+        brings="connection-token-not-emitted",
     ),
     "a condition is widened": case(sending("s == 'a'"), sending("s in ['a', 'b']")),
     "a condition is removed": case(sending("it rains"), sending(None)),
@@ -122,6 +125,7 @@ CASES = {
         sending(None),
         chain({"connections": [send("b", AFFINE)]}),
         finds("connection-starved", "/connections/0/token", "a b c", old="b", new="b"),
+        brings="connection-token-not-emitted",
     ),
     "a connection moves to a phase that only may emit": case(
         chain({"connections": [send("b", AFFINE)]}, emits=AFFINE),
@@ -139,6 +143,7 @@ CASES = {
         sending(*MANY),
         *(finds("incomparable-change", f"/connections/{i}/emit_condition") for i in range(11)),
         outputs="pending",
+        brings="affine-token-overused",
     ),
     "a connection moves along the run": case(branching(None), branching({"emitter": "c"})),
     "a connection moves to both branches": case(
@@ -180,6 +185,7 @@ CASES = {
     "a linear token is taken by another phase": case(
         chain(takes=LINEAR),
         loop("a:retrieve > b", "b > x", phase("x > c", takes=LINEAR), "c > a"),
+        brings="token-not-provided",
     ),
     "a linear token is added": case(
         chain(may_emit=NOTE),
@@ -188,11 +194,13 @@ CASES = {
             ("outputs", "b", "outputs.tokens", [], [LINEAR]),
             ("linearity", None, "emits", [NOTE], [LINEAR, NOTE]),
         ],
+        brings="linear-token-lost",
     ),
     "a linear token is no longer taken": case(
         chain(takes=LINEAR),
         chain(emits=LINEAR),
         finds("linear-token-dropped", B, "a b c", deed="takes", field="inputs.tokens", new=[]),
+        brings="linear-token-lost",
     ),
     "a linear token is no longer possible": case(
         chain(may_emit=NOTE), chain(), finds("linear-token-dropped", B, deed="emits", token=NOTE)
@@ -218,6 +226,7 @@ CASES = {
             {"linearity": old},
             {"linearity": new},
             *[finds("linearity-relaxed", f"/tokens/{NOTE}", old=old, new=new)] * is_relaxed,
+            brings=f"{new}-token-lost" * (new in ("linear", "relevant")),
         )
         for old, new, is_relaxed in [
             ("linear", "affine", True),
@@ -378,12 +387,14 @@ CASES = {
         dialect("Note"),
         upgraded(send("c", NOTE, when="x > 0", delivery="at_most_once")),
         **UPGRADE,
+        brings="connection-token-not-emitted",
     ),
     "a vendor id must end in the whole name": case(
         dialect("ote"),
         upgraded(send("b", NOTE)),
         finds("connection-removed", "/connections", token="ote"),
         **UPGRADE,
+        brings="connection-token-not-emitted",
     ),
     "a signal of the dialect is removed": case(
         dialect("Note"),
@@ -400,6 +411,7 @@ CASES = {
         finds("connection-narrowed", WHEN),
         finds("delivery-weakened", "/connections/0/token"),
         **UPGRADE,
+        brings="connection-token-not-emitted",
     ),
     "the dialect claims nothing and has no cadence": case(
         loop("a:retrieve", "b", "c", invariants={"phase_atomicity": True}),

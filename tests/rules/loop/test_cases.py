@@ -15,6 +15,8 @@ RULE_NAMES = sorted(
     {kind.rule for kind in load_rulebook().kinds.values() if not kind.is_about_event}
     - rules_in("compat/*.dl")
     - rules_in("choreography/*.dl")
+    - rules_in("system/senders.dl")
+    - rules_in("system/stuck.dl")
 )
 FIRED = {expected.rule for case in CASES.values() for expected in case.findings}
 GRAPH_TESTS = [f"T{number}" for number in range(14, 20)]

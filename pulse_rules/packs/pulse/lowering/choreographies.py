@@ -14,13 +14,16 @@ from ....analysis.facts import Facts
 from ....datalog.builtins import SET_CAPACITY
 from ....errors import InputError
 from ....reading.source import Origin
+from ..predicates.formula import KAPPA
 from ..predicates.parser import UnknownPredicateError
-from ..predicates.questions import Predicate, can_hold, cases_of, names_in
+from ..predicates.questions import Predicate, can_hold, cases_of, names_in, names_read
 from ..versions import highest
 from .steps import Flattened, Script, Step, Written, entries_in
 
 # The rules relate each step to each other under each valuation, so this bounds their work.
 _MAX_VALUATIONS_BY_STEP_PAIRS = 2**26
+# The participants are run once for each setting, through about three states a step.
+_MAX_SETTINGS_BY_STEPS = 2**15
 # Guards and conditions for one token and target are compared in pairs.
 _MAX_COMPARISONS = 10_000
 
@@ -29,9 +32,12 @@ _Conditions = dict[tuple[str, str, str], dict[int, list[Written]]]
 
 
 def lower_choreographies(
-    facts: Facts, entries: Mapping[int, Entry], valid: Iterable[int]
+    facts: Facts, entries: Mapping[int, Entry], valid: Iterable[int], predicates: Iterable[Any]
 ) -> Iterator[InputError]:
-    """`valid` numbers the manifests and choreographies that the rules can read."""
+    """`valid` numbers the manifests and choreographies that the rules can read.
+
+    `predicates` are the facts of that name.
+    """
     readable = {number: entries[number] for number in valid}
     scripts = {
         number: Script(entry.document.reread(), (entry.document,))
@@ -47,6 +53,10 @@ def lower_choreographies(
         {n: e for n, e in readable.items() if e.kind == "loop" and e.id in participants}
     )
     _lower_gaps(facts, conditions)
+    read_by: dict[str, set[Predicate]] = defaultdict(set)
+    for m, field, _, text, answer, *_ in predicates:
+        if entries[m].name in participants and answer != "unknown" and field != "filter":
+            read_by[entries[m].name].add(Predicate(text, about_kappa=field == "requires_kappa"))
 
     for c, script in scripts.items():
         inlined = _inlined_by(script)
@@ -58,7 +68,8 @@ def lower_choreographies(
             yield error
             continue
         _lower_steps(facts, c, flattened)
-        _lower_guards(facts, c, flattened.steps, (script.root, "global_type"))
+        theirs = set[Predicate]().union(*(read_by[each] for each in script.value["participants"]))
+        _lower_guards(facts, c, flattened.steps, theirs, (script.root, "global_type"))
         _lower_matches(facts, c, flattened.steps, conditions)
 
 
@@ -88,7 +99,10 @@ def _lower_steps(facts: Facts, c: int, flattened: Flattened) -> None:
         facts["in_parallel"] += ((c, name, *block) for block in step.blocks)
 
 
-def _lower_guards(facts: Facts, c: int, steps: Sequence[Step], origin: Origin) -> None:
+def _lower_guards(
+    facts: Facts, c: int, steps: Sequence[Step], theirs: Iterable[Predicate], origin: Origin
+) -> None:
+    """`theirs` are the participants' own predicates."""
     guards = {}
     for step in steps:
         if (guard := step.guard) is None:
@@ -102,9 +116,34 @@ def _lower_guards(facts: Facts, c: int, steps: Sequence[Step], origin: Origin) -
     if any(answer.outcome == "unknown" for answer in guards.values()):
         return
     most = min(SET_CAPACITY, _MAX_VALUATIONS_BY_STEP_PAIRS // max(len(steps), 1) ** 2)
+    valuations = {}
     for number, (example, holds) in enumerate(cases_of(Predicate(""), guards, most) or ()):
+        valuations[tuple(holds.values())] = number
         facts["valuation"].append((c, number, example, origin))
         facts["guard_holds"] += ((c, number, each.text, origin) for each in holds if holds[each])
+    if valuations and 2 * len(steps) <= SET_CAPACITY:
+        most = min(SET_CAPACITY, _MAX_SETTINGS_BY_STEPS // max(len(steps), 1))
+        _lower_settings(facts, c, list(guards), valuations, theirs, most, origin)
+
+
+def _lower_settings(
+    facts: Facts,
+    c: int,
+    guards: Sequence[Predicate],
+    valuations: Mapping[tuple[bool, ...], int],
+    theirs: Iterable[Predicate],
+    most: int,
+    origin: Origin,
+) -> None:
+    """`valuations` numbers each way in which the guards can come out."""
+    names = {KAPPA, *names_read(guards)}
+    shared = sorted(each for each in theirs if names.issuperset(names_read([each])))
+    facts["shared_predicate"] += ((c, each.text, origin) for each in shared)
+    settings = cases_of(Predicate(""), [*guards, *shared], most) or ()
+    for number, (example, holds) in enumerate(settings):
+        valuation = valuations[tuple(holds[each] for each in guards)]
+        facts["conversation_setting"].append((c, number, valuation, example, origin))
+        facts["fails_in"] += ((c, number, each.text, origin) for each in shared if not holds[each])
 
 
 def _conditions_of(manifests: Mapping[int, Entry]) -> _Conditions:

@@ -1,6 +1,7 @@
 """Lowers an old and a new manifest, as a pair, to the facts of facts/pulse/comparisons.dl."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import Any, NamedTuple
 
 from ....analysis.facts import Facts
@@ -12,6 +13,7 @@ from .values import duration_ms, release_of
 
 # Independent conditions on one target double the cases. Past this many, they go uncompared.
 _MAX_CASES = 1024
+_MAX_RIVALS = 100
 
 
 class Side(NamedTuple):
@@ -29,6 +31,7 @@ def lower_pair(facts: Facts, old: Side, new: Side) -> None:
     for key in old_fields.values.keys() | new_fields.values.keys():
         facts["old_field"].append((new.number, *key, *old_fields.spelt(key)))
         facts["new_field"].append((new.number, *key, *new_fields.spelt(key)))
+    facts["had_field"] += ((new.number, *key, at) for key, (_, at) in old_fields.values.items())
     for depth, (keys, _) in enumerate(cadences_of(old.manifest)):
         facts["cadence_path"].append((new.number, depth, ".".join(keys), new.root))
     _lower_escapes(facts, new.number, old_fields, new_fields)
@@ -81,6 +84,11 @@ def _lower_cases(facts: Facts, old: Side, new: Side) -> None:
     conditions: dict[tuple[str, str], list[Predicate]] = {}
     for each in new.manifest.get("connections", ()):
         conditions.setdefault(_route_of(each), []).append(_condition_of(each))
+    for rivals in conditions.values():
+        for one, other in product(set(rivals), repeat=2):
+            # So many would take too long to compare, and are all taken to overlap.
+            if len(rivals) > _MAX_RIVALS or can_hold((one, other)).outcome != "unsatisfiable":
+                facts["may_overlap"].append((new.number, one.text, other.text, new.root))
     unchanged = set(map(_behaviour_of, new.manifest.get("connections", ())))
     for index, each in enumerate(old.manifest.get("connections", ())):
         if _behaviour_of(each) in unchanged:

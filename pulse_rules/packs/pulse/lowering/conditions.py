@@ -92,6 +92,7 @@ class Conditions:
         facts, m = self._facts, self._m
         facts["loop_valuation"] += ((m, *each, at) for each in enumerate(table.valuations))
         facts["value_code"] += ((m, *each, at) for each in table.codes)
+        facts["value_text"] += ((m, *each, at) for each in table.values)
         facts["kappa_range"] += ((m, *each, at) for each in table.kappas)
         for (phase, (_, origin)), excluded in zip(
             self._requirements.items(), table.excluded, strict=True
@@ -103,6 +104,7 @@ class Conditions:
         origins = {p.text: o for p, o in (self._conditions[phase] | self._guards[phase]).items()}
         facts["reading"] += ((m, phase, *pair, at) for pair in readings.pairs)
         facts["phase_reads"] += ((m, phase, name, at) for name in readings.guard_names)
+        facts["condition_reads"] += ((m, phase, name, at) for name in readings.condition_names)
         for number, (local_values, refuted) in enumerate(readings.cases):
             facts["refuted"] += ((m, phase, number, text, origins[text]) for text in refuted)
             if local_values:

@@ -82,7 +82,8 @@ class Corpus(Evidence):
         if "conversation" in self.facts:
             from .choreographies import lower_choreographies
 
-            self.errors += lower_choreographies(facts, self.entries, self.valid_documents())
+            valid, predicates = self.valid_documents(), self.facts.get("predicate", ())
+            self.errors += lower_choreographies(facts, self.entries, valid, predicates)
             self.add_facts(facts)
         if self._settings.with_names:
             self._add_names({number: self.entries[number] for number in foremost} | self.entries)
@@ -102,7 +103,7 @@ class Corpus(Evidence):
     def witnesses(
         self, findings: Mapping[Fact, str], proofs: Proofs, model: Model
     ) -> Mapping[Fact, Mapping[str, object]]:
-        from ..replaying import witnesses_of
+        from ..witnesses import witnesses_of
 
         return witnesses_of(findings, proofs, model, self.entries)
 

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from ....reading.source import Origin
 from .dialect import is_dialect, signals_of
-from .values import alternatives
+from .values import alternatives, split_trigger
 
 FieldKey: TypeAlias = tuple[str, str]
 """A phase id, or "" for the loop itself; and a dotted field."""
@@ -22,6 +22,7 @@ _SCALARS = (
     *("refinements.deterministic", "refinements.idempotent"),
     *("refinements.requires_kappa", "refinements.branch_predicate", "refinements.guards"),
     *("refinements.initial", "refinements.final", "refinements.repeats"),
+    *("idempotent", "policy_check", "invariant", "audit_event", "on_failure"),
 )
 
 
@@ -35,7 +36,7 @@ class Fields:
 
     def spelt(self, key: FieldKey) -> tuple[str, Origin]:
         """A field as JSON and its place, whether or not it is there."""
-        is_list = key[1] in (*_LISTS, "inputs.from", "connections")
+        is_list = key[1] in (*_LISTS, "inputs.from", "connections", "inner_loops")
         value, origin = self.values.get(key, ([] if is_list else None, self.find(key)[1]))
         return spell(value), origin
 
@@ -77,6 +78,8 @@ def fields_of(manifest: dict[str, Any], root: Origin) -> Fields:
     for emitter, described in by_phase.items():
         key = (emitter, "connections")
         fields.values[key] = sorted(described), fields.find(key)[1]
+    for phase_id, waits in _inner_waits(manifest).items():
+        fields.values[phase_id, "inner_loops"] = sorted(waits), (root, "nesting", "inner_loops")
     for name, claimed in invariants.items():
         fields.values["", f"invariants.{name}"] = claimed, (root, "invariants", name)
     for keys, cadence in cadences_of(manifest):
@@ -93,6 +96,15 @@ def cadences_of(manifest: dict[str, Any]) -> Iterator[tuple[tuple[str, ...], dic
     while cadence is not None:
         yield keys, cadence
         keys, cadence = (*keys, "fallback"), cadence.get("fallback")
+
+
+def _inner_waits(manifest: dict[str, Any]) -> dict[str, set[str]]:
+    """By the phase that triggers them."""
+    waits: dict[str, set[str]] = {}
+    for inner in manifest.get("nesting", {}).get("inner_loops", ()):
+        if trigger := split_trigger(inner["trigger"]):
+            waits.setdefault(trigger[0], set()).add(f"{inner['loop_id']} ({inner.get('wait')})")
+    return waits
 
 
 def _outside_sources(text: str) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from ....analysis.facts import Facts
 from ....reading.source import Origin
-from ..tokens.payloads import Field, differences, payload_fields
+from ..tokens.payloads import Field, payload_fields
 from ..tokens.registry import Registry
 
 
@@ -32,9 +32,14 @@ def _lower_field(facts: Facts, token: str, field: Field, origin: Origin) -> None
 
 def lower_old_registry(facts: Facts, old: Registry, new: Registry) -> None:
     """To the facts of facts/pulse/comparisons.dl."""
+    # Imported late, since only `compat` needs the library that follows references.
+    from ..tokens.differences import differences
+
     for name, token in old.tokens.items():
         at = old.origins[name]
         facts["old_token"].append((name, token.linearity, token.variance, at))
+        if token.ttl_ms is not None:
+            facts["old_ttl"].append((name, float(token.ttl_ms), (at, "ttl_ms")))
         if (before := token.payload_schema) is None:
             continue
         facts["had_payload_schema"].append((name, at))

@@ -87,3 +87,8 @@ def terms_in(predicate: Predicate) -> list[tuple[str, str]]:
         if each.name != KAPPA
     )
     return sorted({(name, str(text)) for name, text in terms})
+
+
+def names_read(predicates: Iterable[Predicate]) -> set[str]:
+    """They must be understood."""
+    return {each.name for predicate in predicates for each in comparisons(formula_of(predicate))}

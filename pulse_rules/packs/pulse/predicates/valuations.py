@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from .formula import KAPPA, Formula, Scalar, assign, comparisons
 from .parser import UnknownPredicateError
-from .questions import Predicate, formula_of
+from .questions import Predicate, formula_of, names_read
 from .solver import Valuation, describe, domains_of, outcomes, spell
 
 MOST_VALUATIONS = MOST_CASES = 4096
@@ -42,6 +42,7 @@ class Readings(NamedTuple):
     """Each valuation, with each case that it leaves possible."""
     guard_names: Sequence[str]
     """Those that the phase's guards read, and that are not local."""
+    condition_names: Sequence[str]
 
 
 class Table(NamedTuple):
@@ -49,6 +50,8 @@ class Table(NamedTuple):
     """Described. Each is numbered by its place, which is the sum of its values' codes."""
     codes: Sequence[tuple[int, str, int]]
     """A valuation, a name, and the code of its value there."""
+    values: Sequence[tuple[str, int, str]]
+    """A name, a code, and that value described."""
     kappas: Sequence[tuple[int, str, float]]
     """The code of each range of κ, and its least value as text and as a number."""
     excluded: Sequence[Sequence[int]]
@@ -63,7 +66,7 @@ def tabulate(requirements: tuple[Predicate, ...], readers: tuple[Reader, ...]) -
     lasting, of_guards = _lasting_names(requirements, readers)
     candidates = lasting | of_guards
     everything = [*requirements, *(p for each in readers for p in (*each.guards, *each.conditions))]
-    telling = tuple(each for each in everything if not candidates.isdisjoint(_names([each])))
+    telling = tuple(each for each in everything if not candidates.isdisjoint(names_read([each])))
     if (listed := _listed(requirements, telling, lasting, candidates)) is None:
         return f"its predicates tell over {MOST_VALUATIONS:,} valuations apart"
     table, valuations = listed
@@ -89,9 +92,11 @@ def _listed(
     # The first name varies fastest, so κ's codes are 0, 1, 2 and so on.
     rows = product(*(domains[name] for name in reversed(names)))
     valuations = [dict(zip(names, reversed(row), strict=True)) for row in rows]
+    codes = list(_codes(names, domains, len(valuations)))
     table = Table(
         valuations=[describe(each) for each in valuations] if names else [],
-        codes=list(_codes(names, domains, len(valuations))),
+        codes=codes,
+        values=[(name, n, describe({name: valuations[n][name]})) for n, name, c in codes if n == c],
         kappas=codes_of_kappa if KAPPA in names else [],
         excluded=[
             [n for n, values in enumerate(valuations) if not _given(formula_of(each), values)]
@@ -123,11 +128,14 @@ def _distinct_values(
 def _lasting_names(
     requirements: Iterable[Predicate], readers: Sequence[Reader]
 ) -> tuple[frozenset[str], frozenset[str]]:
-    """Those that are never local, and those that guards read."""
-    of_guards = _names(guard for each in readers for guard in each.guards)
-    counts = Counter(name for each in readers for name in _names((*each.guards, *each.conditions)))
+    """Those that are never local, and those that guards read. Other loops may share κ."""
+    of_guards = names_read(guard for each in readers for guard in each.guards)
+    counts = Counter(
+        name for each in readers for name in names_read((*each.guards, *each.conditions))
+    )
     shared = {name for name, count in counts.items() if count > 1}
-    return frozenset(shared | _names(requirements) | (of_guards & {KAPPA})), frozenset(of_guards)
+    lasting = shared | names_read(requirements) | (counts.keys() & {KAPPA})
+    return frozenset(lasting), frozenset(of_guards)
 
 
 def _codes(
@@ -143,7 +151,7 @@ def _codes(
 def _readings(reader: Reader, valuations: Sequence[Valuation]) -> Readings:
     """Raises UnknownPredicateError if there are too many cases."""
     predicates = tuple(dict.fromkeys((*reader.guards, *reader.conditions)))
-    tracked = sorted(_names(predicates) & valuations[0].keys())
+    tracked = sorted(names_read(predicates) & valuations[0].keys())
     numbers: dict[Case, int] = {}
     known: dict[object, list[int]] = {}
     pairs: list[tuple[int, int]] = []
@@ -156,7 +164,8 @@ def _readings(reader: Reader, valuations: Sequence[Valuation]) -> Readings:
         pairs += ((number, case) for case in known[key])
         if len(numbers) > MOST_CASES or len(pairs) > 16 * MOST_VALUATIONS:
             raise UnknownPredicateError("too many cases")
-    return Readings(list(numbers), pairs, sorted(_names(reader.guards).intersection(tracked)))
+    of_guards, of_conditions = (sorted(names_read(each).intersection(tracked)) for each in reader)
+    return Readings(list(numbers), pairs, of_guards, of_conditions)
 
 
 def _cases(predicates: Sequence[Predicate], values: Valuation) -> Iterator[Case]:
@@ -177,7 +186,3 @@ def _given(formula: Formula, values: Valuation) -> Formula:
     for name, value in values.items():
         formula = assign(formula, name, value)
     return formula
-
-
-def _names(predicates: Iterable[Predicate]) -> set[str]:
-    return {each.name for predicate in predicates for each in comparisons(formula_of(predicate))}

@@ -10,9 +10,10 @@ from functools import partial
 from itertools import count, groupby
 from typing import Any, NamedTuple
 
-from ...analysis.evidence import Entry
-from ...datalog.model import Model
-from ...datalog.proofs import Fact, Proofs, written_atoms
+from ....analysis.evidence import Entry
+from ....datalog.model import Model
+from ....datalog.proofs import Fact, Proofs
+from .trails import premises
 
 _Event = dict[str, object]
 
@@ -65,16 +66,10 @@ def witnesses_of(
     return witnesses
 
 
-def _premises(fact: Fact, proofs: Proofs, relation: str) -> Iterator[Fact]:
-    """Along the fact's trail, from its last step back."""
-    for step in proofs.trail_steps(fact):
-        yield from (step.premise(a) for a in written_atoms(step.rule) if a.relation == relation)
-
-
 def _run_of(fact: Fact, proofs: Proofs) -> _Run:
     first: Any
-    steps: list[Any] = [each.row for each in _premises(fact, proofs, "transition")][::-1]
-    *_, (_, first) = _premises(fact, proofs, "state")
+    steps: list[Any] = [each.row for each in premises(fact, proofs, "transition")][::-1]
+    *_, (_, first) = premises(fact, proofs, "state")
     manifest, token, start, valuation = first[:4]
     moves = [_Move(row[4], row[3], *row[5:9]) for row in steps]
     return _Run(manifest, token, start, moves, *(steps[-1][9:] if steps else (start, valuation)))
@@ -82,8 +77,8 @@ def _run_of(fact: Fact, proofs: Proofs) -> _Run:
 
 def _both_branches(fact: Fact, proofs: Proofs) -> Iterator[_Move]:
     """For a split that does not say whether one branch runs or all: the run in which two do."""
-    for taker in _premises(fact, proofs, "first_taker"):
-        if taker in proofs.steps and len(set(_premises(fact, proofs, "first_taker"))) > 1:
+    for taker in premises(fact, proofs, "first_taker"):
+        if taker in proofs.steps and len(set(premises(fact, proofs, "first_taker"))) > 1:
             *on_the_way, last = map(str, proofs.trail(taker))
             yield from map(_Move, on_the_way)
             yield _Move(last, takes="needs", gives="nothing")
