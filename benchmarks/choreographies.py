@@ -67,18 +67,31 @@ def documents(steps: list[Step]) -> Iterator[dict[str, Any]]:
 
 
 def _follower(name: str, steps: list[Step]) -> dict[str, Any]:
-    phases, connections = [], []
+    """A route leads past each step that it would otherwise wait for in vain."""
+    phases: list[dict[str, Any]] = []
+    connections, conditions = [], dict[int, str | None]()
     for step in steps:
         own, token = f"p{step['step']}", step["token"]
+        inherited = conditions[step["after"][0]] if len(step["after"]) == 1 else None
+        conditions[step["step"]] = condition = step.get("guard", inherited)
+        if name not in (step["from"], step["to"]):
+            continue
+        if condition:
+            phases.append({"id": f"{own}_route", "kind": "route", "condition": condition})
         if step["from"] == name:
             phases.append({"id": own, "kind": "act", "outputs": {"tokens": [token]}})
             route = {"token": token, "to_loop": step["to"], "to_phase": own}
-            condition = {"emit_condition": step["guard"]} if "guard" in step else {}
-            connections.append({"id": own, "emit_phase": own, **route, **condition})
-        elif step["to"] == name:
+            guard = {"emit_condition": step["guard"]} if "guard" in step else {}
+            connections.append({"id": own, "emit_phase": own, **route, **guard})
+        else:
             phases.append({"id": own, "kind": "learn", "inputs": {"tokens": [token]}})
-    for phase, following in zip(phases, [*phases[1:], phases[0]], strict=True):
-        phase["successors"] = [following["id"]]
+    phases.append({"id": "end", "kind": "consolidate"})
+    ids = [each["id"] for each in (*phases, phases[0])]
+    for index, phase in enumerate(phases):
+        phase["successors"] = [ids[index + 1]]
+        if condition := phase.pop("condition", None):
+            phase["successors"].append(ids[index + 2])
+            phase["refinements"] = {"guards": {ids[index + 1]: condition, ids[index + 2]: "else"}}
     return {
         "pulse_protocol_version": "0.2",
         "loop_id": name,

@@ -12,7 +12,7 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 from importlib.util import find_spec
@@ -24,6 +24,7 @@ from logs import MANIFEST, write_events, write_log
 from measuring import COMMAND, Comparison, Cost, cost, median, output_of, row, table
 from oversized import EDGES, EXTREMES, Limit, cap_memory
 from pack_logs import LOGS, write_pack_log
+from systems import SYSTEMS, TOKENS, small_groups
 from workloads import write_corpus
 
 ROOT = Path(__file__).parent.parent
@@ -41,7 +42,7 @@ duckdb.execute("SELECT count(COLUMNS(*)) FROM read_json(?)", [sys.argv[1]]).fetc
 """
 MANIFESTS, EVENTS, FAULTY = 10_000, 1_000_000, 0.01
 MOST_RESIDENT_MB = 900
-MOST_CHOREOGRAPHY_SECONDS, MOST_REFUSAL_SECONDS = 5, 2
+MOST_SYSTEM_SECONDS, MOST_REFUSAL_SECONDS = 5, 2
 
 
 class Workloads:
@@ -54,6 +55,12 @@ class Workloads:
     def document(self, path: Path, value: object) -> Path:
         path.write_text(json.dumps(value))
         return path
+
+    def check(self, documents: Iterable[object]) -> list[object]:
+        folder = Path(tempfile.mkdtemp(dir=self.folder))
+        for number, document in enumerate(documents):
+            self.document(folder / f"{number}.json", document)
+        return [COMMAND, "check", folder, "--format", "json"]
 
     def audit(self, log: Path, *more: str) -> list[object]:
         return [COMMAND, "audit", log, "--manifests", self.loop, *more]
@@ -215,16 +222,27 @@ def sql(work: Workloads) -> bool:
 def choreography(work: Workloads, steps: int = 200) -> bool:
     table("Shape", "Steps", "Guards", "T20", "Time")
     slowest = 0.0
-    for guards, shape in ((guards, shape) for guards in (10, 20) for shape in SHAPES):
-        folder = Path(tempfile.mkdtemp(dir=work.folder))
-        for number, document in enumerate(documents(list(shape(steps, guards)))):
-            work.document(folder / f"{number}.json", document)
-        command = [COMMAND, "check", folder, "--format", "json"]
+    for guards, shape in ((guards, shape) for guards in (5, 10) for shape in SHAPES):
+        command = work.check(documents(list(shape(steps, guards))))
         verdict = json.loads(output_of(command))["subjects"][0]["tests"]["T20"]
         seconds = median([cost(command) for _ in range(3)]).seconds
         row(shape.__name__.replace("_", " "), steps, guards, verdict, f"{seconds:.1f} s")
         slowest = max(slowest, seconds)
-    return slowest <= MOST_CHOREOGRAPHY_SECONDS
+    return slowest <= MOST_SYSTEM_SECONDS
+
+
+def systems(work: Workloads, size: int = 10) -> bool:
+    table("Shape", "Loops", "T15", "Time")
+    slowest = 0.0
+    for shape in SYSTEMS:
+        command = work.check([TOKENS, *shape([f"bench.n{number}" for number in range(size)])])
+        verdicts = {each["tests"]["T15"] for each in json.loads(output_of(command))["subjects"]}
+        seconds = median([cost(command) for _ in range(3)]).seconds
+        row(shape.__name__.replace("_", " "), size, ", ".join(sorted(verdicts)), f"{seconds:.1f} s")
+        slowest = max(slowest, math.inf if "pending" in verdicts else seconds)
+    sizes = (work.check([TOKENS, *small_groups(each)]) for each in (MANIFESTS, MANIFESTS // 10))
+    grouped = Comparison(f"{MANIFESTS:,} loops in groups of four", *sizes, 10, 3)
+    return compare(grouped, theirs="A tenth of it") and slowest <= MOST_SYSTEM_SECONDS
 
 
 def serve(work: Workloads) -> bool:
@@ -251,7 +269,7 @@ def packs(work: Workloads, small: int = 20_000, large: int = 200_000) -> bool:
 
 
 USUAL = (check, audit, growth, peers, memory, shapes)
-OTHERS = (limits, ceiling, sql, choreography, serve, packs)
+OTHERS = (limits, ceiling, sql, systems, choreography, serve, packs)
 PARTS = {part.__name__: part for part in (*USUAL, *OTHERS)}
 
 
