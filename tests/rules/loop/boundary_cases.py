@@ -272,10 +272,10 @@ DECLARATIONS = {
             connections=[send("b", each, name=each, to_phase="b") for each in (AFFINE, K)],
         ),
         receiver("a:retrieve > b", taker("b >", AFFINE)),
-        finds("target-rejects-token", "/connections/1/to_phase", token=K),
+        finds("linear-token-never-taken", "/connections/1/token", token=K),
     ),
     "a chain that hangs from a nesting cycle": case(
-        nested("a.a", "a.b"),
+        nested("a.a", "a.b", wait="fire_forget"),
         nested("a.b", "a.a", "a.c"),
         nested("a.c", "a.d"),
         nested("a.d"),

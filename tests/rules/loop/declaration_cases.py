@@ -226,7 +226,7 @@ CASES = {
         nested("a.a", parent="a.a"), finds("loop-nested-in-itself", "/nesting/parent_loop")
     ),
     "nesting cycle": case(
-        nested("a.a", "a.c"),
+        nested("a.a", "a.c", wait="fire_forget"),
         nested("a.b", "a.a"),
         nested("a.c", "a.b", "a.d"),
         nested("a.d"),

@@ -61,10 +61,11 @@ def test_the_rules_agree_with_a_naive_search(engine, size):
     manifests = corpus(1, size)
     report = pulse_rules.check(manifests, engine=engine, max_findings=0)
     unreached = {(f.subject, f.witness["phase"]) for f in report.findings if f.test == "T14"}
+    stuck = {f.subject for f in report.findings if f.rule == "stuck-cycle"}
     for manifest, subject in zip(manifests, report.subjects, strict=True):
         naive = NaiveLoop(manifest)
         assert {p for p in naive.order if (subject.id, p) not in unreached} == naive.reachable
-        assert subject.tests["T15"] == ("fail" if naive.stuck() else "pass"), manifest
+        assert (subject.id in stuck) == bool(naive.stuck()), manifest
     assert {"unreachable-phase", "stuck-cycle"} <= report.counts.keys()
 
 
