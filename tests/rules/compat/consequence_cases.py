@@ -9,7 +9,7 @@ OF_RUNS = {*ERRORS_ADDED, "wait-added", "send-count-changed", "target-phase-miss
 ADDED_ERRORS = {
     "input-error-added": chain(takes=AFFINE),
     "token-error-added": chain(emits=LINEAR),
-    "declaration-error-added": chain({"connections": [send("b", AFFINE)] * 2}, emits=AFFINE),
+    "declaration-error-added": chain({"invariants": {"kappa_routing": True}}),
     "run-error-added": chain(kappa="> 0"),
 }
 SENDS = chain({"connections": [send("b", LINEAR)]}, emits=LINEAR)

@@ -59,6 +59,6 @@ def test_the_cases_have_their_findings_in_one_comparison():
     assert {(each.rule, *(place.label for place in each.related)) for each in breaks} == {
         (each.rule,) if each.test == "session" else (each.rule, OLD_PLACES.get(each.rule, "before"))
         for each in breaks
-    }
+    } | {("input-added", "was optional")}
     with_a_run = {each.rule for each in breaks if "run" in each.witness}
     assert with_a_run == {each.rule for each in breaks if each.test != "cadence"} - WITHOUT_A_RUN
