@@ -82,21 +82,18 @@ IDLE = {
         "even one that never had anything to send": "left_unfed",
     },
     "rules.choreography": {
-        "a second round is a second iteration": (
-            "after_wait ambiguous_step both_happen carried_by chooser circular delay delivers does "
-            "expects_token goes_on handles has_run leads_to lists_inputs lists_token may_start "
-            "named next_after open_question outside_source own_guard past_guard phase_wait "
-            "can_end relay requires revisitable run_through serial_successor shares_taker stuck "
-            "suspect_wait unordered_arrivals was_linear"
+        "a second round that no run has": (
+            "can_end carried_by chooser circular delay delivers expects_token goes_on handles "
+            "has_run leads_to lists_inputs lists_token may_start named next_after open_question "
+            "outside_source own_guard past_guard relay requires run_through serial_successor stuck "
+            "unordered_arrivals was_linear"
         ),
         "an unknown after": "absent obligation received_before valuations",
-        "a cycle in no valuation": "cyclic_wait earlier_read suspect_wait",
+        "a cycle of after": "cyclic_wait earlier_read",
         "a guard that is not understood": "guard_allows races",
         "a sender names the phase": "kind_differs step_taker",
         "an uninformed sender": "races",
         "a choreography with an unknown guard leaves its loops open": "step_depth",
-        "a reply need not wait for a step that never goes with it": "emit_due_at",
-        "an entry can receive": "take_count",
     },
     "packs": {
         "dialogica: a turn before its loop starts": "early_usurpation surplus",
