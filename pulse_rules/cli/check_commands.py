@@ -96,6 +96,7 @@ def _check(
 @click.argument("traces", nargs=-1, metavar="TRACE...", shell_complete=files)
 @shared.manifests("The loops")
 @shared.db("More loops and, if there is no TRACE, the traces")
+@shared.log_options
 @click.option(
     "--as-of",
     metavar="TIME",
@@ -127,7 +128,8 @@ def audit_command(traces: tuple[str, ...], max_findings: int | None, **options: 
     """Hold traces to their manifests: T21–T23 and the runtime side of T01–T11.
 
     Each TRACE is a file, a folder, a glob, or - for standard input. It may hold JSON, JSON Lines,
-    CloudEvents or OTLP/JSON, plain or in gzip or zstd; Parquet; or an os-pulse database.
+    CloudEvents, OpenTelemetry spans, CSV or XES, compressed or not; Parquet or Arrow; or an
+    os-pulse database.
 
     \b
     Example: pulse-rules audit logs/ --manifests loops/ --as-of 2026-05-01T00:00:00Z

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..analysis.policy.discovery import find_config
+from ..reading.log_options import USUAL, LogOptions
 
 if TYPE_CHECKING:
     from ..analysis.policy.config import Config
@@ -45,12 +46,14 @@ def with_config(options: dict[str, Any]) -> Sequence[str]:
             options["pack"] = options["pack"] or "pulse"
         return ()
     config = read_chosen(path, options)
+    given = {key: options.get(key) for key in USUAL.keywords()}
     merged = {
         "pack": config.pack,
         "options": {**config.options, **options.get("options", {})},
         "tokens": (*config.tokens, *options.get("tokens", ())),
         "rules": (*config.rules, *options.get("rules", ())),
         "schema_path": options.get("schema_path") or config.schema_path,
+        **LogOptions.of(**given).over(config.logs).keywords(),
     }
     options.update((key, value) for key, value in merged.items() if key in options)
     return config.loops

@@ -70,7 +70,9 @@ max_findings = click.option(
 )
 
 
-def _as_options(_context: click.Context, _option: click.Parameter, given: Sequence[str]) -> object:
+def _as_options(
+    _context: click.Context, _option: click.Parameter, given: Sequence[str]
+) -> dict[str, list[str]]:
     options: dict[str, list[str]] = {}
     for name, equals, value in (each.partition("=") for each in given):
         if not equals:
@@ -94,6 +96,34 @@ pack_options = click.option(
     callback=_as_options,
     metavar="NAME=VALUE",
     help="An option of that pack. May be repeated.",
+)
+
+
+def _as_statuses(context: click.Context, option: click.Parameter, given: Sequence[str]) -> object:
+    return {word: meanings[-1] for word, meanings in _as_options(context, option, given).items()}
+
+
+log_options = together(
+    click.option(
+        "--field",
+        "fields",
+        multiple=True,
+        callback=_as_options,
+        metavar="NAME=PATH",
+        help="Where a log has a field, as in phase_id=extra.node. May be repeated.",
+    ),
+    click.option(
+        "--status",
+        "statuses",
+        multiple=True,
+        callback=_as_statuses,
+        metavar="WORD=STATUS",
+        help="What a log's word means, as in timeout=error. May be repeated.",
+    ),
+    click.option("--where", metavar="PREDICATE", help="Only records that meet this are events."),
+    click.option(
+        "--timezone", metavar="ZONE", show_default="UTC", help="The zone of times that have none."
+    ),
 )
 
 

@@ -10,6 +10,7 @@ import click
 
 from ..commands.request import Gaps, Request
 from ..errors import UsageError
+from ..reading.log_options import USUAL, LogOptions
 from ..reporting.tables import Rows, csv_lines, json_lines, table_lines
 from ..reporting.terminal import visible
 from . import options as shared
@@ -22,6 +23,7 @@ _about_facts = shared.together(
     shared.pack,
     shared.pack_options,
     shared.db("The facts"),
+    shared.log_options,
     shared.tokens,
     shared.rules,
     shared.engine,
@@ -32,7 +34,8 @@ _about_facts = shared.together(
 def _request(paths: Sequence[str], options: dict[str, Any]) -> Request:
     paths = with_facts(paths, options)
     shared.require_input(paths, options, "PATH...")
-    return Request(paths, **options)
+    logs = LogOptions.of(**{key: options.pop(key) for key in USUAL.keywords()})
+    return Request(paths, **options, logs=logs)
 
 
 def _show_gaps(gaps: Gaps) -> None:
@@ -138,6 +141,7 @@ def _not_blank(script: str) -> str:
 @shared.file("--db", "The database. It is made if need be.", required=True)
 @shared.paths("--forget", "Take a stored file or folder out")
 @click.option("--replace", is_flag=True, help="Forget every file that was loaded before.")
+@shared.log_options
 @shared.tokens
 @shared.rules
 @shared.engine

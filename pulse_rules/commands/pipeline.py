@@ -136,7 +136,9 @@ def started(
     _settled(request, pack := find_pack(request.pack))
     with ExitStack() as cleanup:
         scratch = Scratch(cleanup)
-        stored = read_stored(request.db, scratch if with_stored_traces else None)
+        stored = read_stored(request.db, scratch if with_stored_traces else None).read_with(
+            request.logs
+        )
         rules = Rules.of(read_rules(request.rules, stored.rules), pack)
         with rule_errors(rules.sources):
             yield Run(request, rules, scratch, stored, is_question=is_question)

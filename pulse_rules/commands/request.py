@@ -6,6 +6,8 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..reading.log_options import USUAL, LogOptions
+
 if TYPE_CHECKING:
     from ..analysis.policy.config import Config
     from ..datalog.engines import Engine
@@ -36,11 +38,13 @@ class Request(NamedTuple):
     schema_path: str | os.PathLike[str] | None = None
     manifests: Input = ()
     jobs: int = 1
+    logs: LogOptions = USUAL
+    """What `fields`, `statuses`, `where` and `timezone` say."""
 
     @property
     def only_db(self) -> str | os.PathLike[str] | None:
         """The database, if its own tables are the whole answer."""
-        is_more = self.sources or self.tokens or self.rules or self.options
+        is_more = self.sources or self.tokens or self.rules or self.options or self.logs != USUAL
         return None if is_more or self.pack != "pulse" else self.db
 
     def under(self, config: Config, manifests: Input) -> Request:

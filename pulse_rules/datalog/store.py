@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from threading import get_ident
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -125,6 +126,22 @@ class Store:
             if isinstance(error.__cause__, KeyboardInterrupt):
                 raise KeyboardInterrupt from None
             raise
+
+    @contextmanager
+    def lent(self, name: str, table: object) -> Iterator[None]:
+        """Within it, this thread's statements can read a data frame by that name."""
+        connection = self._cursor().connection.register(name, table)
+        try:
+            yield
+        finally:
+            connection.unregister(name)
+
+    def forget(self, kept: Container[str]) -> None:
+        """Drop the tables that it has made, so that another model can use it."""
+        for table in self.sizes:
+            if table not in kept:
+                self.run(f"DROP TABLE IF EXISTS {sql.quote(table)}")
+        self.sizes.clear()
 
     def begin(self) -> None:
         """Keep this thread's inserts in one transaction, which spares DuckDB a copy of each."""

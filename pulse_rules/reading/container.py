@@ -1,7 +1,7 @@
 """What every kind of trace input offers: numbered records, and the way back to each."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from ..errors import InputError
@@ -24,12 +24,19 @@ class Lines(NamedTuple):
     """The SQL file that makes events of them, where their contents cannot tell."""
 
 
-class Selection(NamedTuple):
-    """Records that DuckDB reads itself. The query gives each one's `number`, from 0, and `line`."""
+class Column(NamedTuple):
+    name: str
+    type: str
+    """As DuckDB names it."""
+
+
+class Rows(NamedTuple):
+    """Records that DuckDB reads itself. The query gives `number`, from 0, and `c0`, `c1`, ..."""
 
     query: str
     parameters: dict[str, object]
     records: int
+    columns: Sequence[Column]
 
 
 class Record(NamedTuple):
@@ -48,9 +55,13 @@ class Container(ABC):
         """Faults of the whole, such as a file that ends early. What came before them is kept."""
         self.size = 0
         self.bytes_read = 0
+        self.has_prose = False
+        """Its lines that are not JSON may be those of another program."""
+        self.fallbacks = frozenset[str]()
+        """The keys that it adds to its records, such as `#time`."""
 
     @abstractmethod
-    def batches(self) -> Iterator[Lines | Selection]:
+    def batches(self) -> Iterator[Lines | Rows]:
         """Every record, in order."""
 
     @abstractmethod

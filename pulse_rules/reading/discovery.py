@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..repository import Repository, resolved
 from ..results.findings import Location
 from .file_kinds import Named
+from .log_options import LogOptions
 from .source import Source
 
 # macOS resource forks and Emacs lock links, which copy the name of the file beside them.
@@ -34,6 +35,8 @@ class TraceFile(NamedTuple):
     name: str | None = None
     copy: Path | None = None
     """What it is called and where its contents are, if its path gives neither."""
+    options: LogOptions | None = None
+    """How a database has it read."""
 
 
 class Search:

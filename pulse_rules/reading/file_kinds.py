@@ -1,6 +1,7 @@
 """What kind of file a file is. A search asks its name, and a reader its first bytes."""
 
 import re
+from collections.abc import Set
 from enum import Enum, auto
 from functools import cache
 
@@ -10,7 +11,10 @@ RULE_SUFFIX = ".dl"
 CASES_SUFFIXES = (".test.yaml", ".test.yml", ".test.json")
 
 SQLITE_MAGIC, PARQUET_MAGIC = b"SQLite format 3\0", b"PAR1"
-KEYS_OF_EVENTS = frozenset({"phase_id", "specversion", "resourceSpans"})
+ARROW_MAGIC = b"ARROW1"
+KEYS_OF_EVENTS = frozenset(
+    {"phase_id", "concept:name", "specversion", "resourceSpans", "resource_spans"}
+)
 
 
 class Named(Enum):
@@ -24,6 +28,9 @@ class Named(Enum):
     EVENTS = auto()
     LOG = auto()
     """It is read as a log, even if it does not start with events."""
+    JSON = auto()
+    """Each of its lines is meant to be JSON."""
+    TABLE = auto()
 
     def fits(self, name: str) -> bool:
         return _compiled(_BY_NAME[self]).search(name) is not None
@@ -35,6 +42,13 @@ class Holds(Enum):
     SQLITE = auto()
     DUCKDB = auto()
     PARQUET = auto()
+    ARROW = auto()
+    XES = auto()
+    OTLP = auto()
+    """One message of protobuf."""
+    COLLECTED = auto()
+    """Messages of OTLP, each after its length."""
+    CSV = auto()
     EVENTS = auto()
     """JSON that has events, and nothing else that we know."""
     EVENTS_OR_MANIFEST = auto()
@@ -48,42 +62,72 @@ def _ending(suffixes: tuple[str, ...]) -> str:
 
 
 # A rotated log keeps its suffix, and gains a number or a date.
-_ROTATED = r"([.-][0-9][0-9_-]*)?(\.(gz|zst|zstd))?$"
+_ROTATED = r"([.-][0-9][0-9_-]*)?(\.(gz|zstd?|xz|bz2))?$"
 _BY_NAME = {
     Named.RULES: _ending((RULE_SUFFIX,)),
     Named.CASES: _ending(CASES_SUFFIXES),
     Named.OURS: r"\.pulse\.",
     Named.DOCUMENTS: _ending(JSON_SUFFIXES + YAML_SUFFIXES) + r"|\.pulse\.",
-    Named.EVENTS: rf"\.(jsonl?|ndjson|log|parquet|db|sqlite3?|gz|zstd?){_ROTATED}",
-    Named.LOG: rf"\.(jsonl|ndjson){_ROTATED}",
+    Named.EVENTS: rf"\.(jsonl?|ndjson|log|parquet|db|sqlite3?|gz|zstd?|xz|bz2){_ROTATED}",
+    Named.LOG: rf"\.(jsonl|ndjson|xes){_ROTATED}",
+    Named.JSON: rf"\.(jsonl?|ndjson){_ROTATED}",
+    Named.TABLE: rf"\.[ct]sv{_ROTATED}",
 }
 
-_BY_MAGIC = {
-    Holds.SQLITE: (0, SQLITE_MAGIC),
-    Holds.DUCKDB: (8, b"DUCK"),
-    Holds.PARQUET: (0, PARQUET_MAGIC),
+# A span starts with its trace's id and its own, each after a tag and a length.
+_SPAN = rb".*?\x0a\x10.{16}\x12\x08"
+_BY_START = {
+    Holds.SQLITE: re.escape(SQLITE_MAGIC),
+    Holds.DUCKDB: rb".{8}DUCK",
+    Holds.PARQUET: PARQUET_MAGIC,
+    Holds.ARROW: ARROW_MAGIC + rb"|\xff{4}..\0\0.\0\0\0",
+    Holds.OTLP: rb"\x0a" + _SPAN,
+    Holds.COLLECTED: rb'[\0-\7]...(\x28\xb5\x2f\xfd|\{"resource|\x0a%s)' % _SPAN,
 }
-_EVENT = f'"({"|".join(sorted(KEYS_OF_EVENTS))})"'.encode()
+_XES = rb"\s*(<\?[^>]*>\s*|<!--.*?-->\s*|<!DOCTYPE[^[>]*(\[.*?\])?>\s*)*+<(\w+:)?log[\s>]"
+_CONSOLE_SPAN = rb'"span_id": "0x'
 _MANIFEST = rb'"?(pulse_protocol_version|choreography_id)"?\s*:'
-# The first row counts whose patterns are all found.
-_BY_TEXT = {
-    Holds.EVENTS_OR_MANIFEST: (_EVENT, _MANIFEST),
-    Holds.EVENTS: (_EVENT,),
-    Holds.MANIFEST: (_MANIFEST,),
-    Holds.BINARY: (rb"[\0-\x08]",),
-    Holds.TEXT: (),
+_FOREIGN_FORMATS = {
+    rb"PK\3\4.*xl/": "an Excel workbook",
+    rb"PK\3\4": "a zip archive",
+    rb"\xd0\xcf\x11\xe0": "an Excel 97 workbook or another Office file",
+    rb".{257}ustar": "a tar archive",
+    rb"7z\xbc\xaf": "a 7-Zip archive",
+    rb"\x04\x22\x4d\x18": "an LZ4 archive",
+    rb"Obj\1": "an Avro file",
+    rb"ORC": "an ORC file",
+    rb"FEA1": "a Feather file of version 1",
+    rb"\x89HDF": "an HDF5 file",
+    rb"\x80[\2-\5]": "a Python pickle",
+    rb"LPKSHHRH": "a systemd journal",
+    rb"%PDF-": "a PDF document",
 }
 
 
-def holds(head: bytes) -> Holds:
-    """`head` is the start of a file, once it is decompressed."""
-    for kind, (offset, magic) in _BY_MAGIC.items():
-        if head.startswith(magic, offset):
+def holds(head: bytes, keys: Set[str] = KEYS_OF_EVENTS) -> Holds:
+    """`head` is the start of a file, once it is decompressed. `keys` are those of events."""
+    for kind, sign in _BY_START.items():
+        if re.match(sign, head, re.DOTALL):
             return kind
     from .streams import start_of_text
 
-    text = start_of_text(head)
-    return next(k for k, signs in _BY_TEXT.items() if all(re.search(s, text) for s in signs))
+    if foreign_format(head):
+        return Holds.BINARY
+    if re.match(_XES, text := start_of_text(head), re.DOTALL):
+        return Holds.XES
+    names = b"|".join(re.escape(key.encode()) for key in sorted(keys))
+    has_events = re.search(rb'"(%s)\\?"|%s' % (names, _CONSOLE_SPAN), text)
+    if re.search(_MANIFEST, text):
+        return Holds.EVENTS_OR_MANIFEST if has_events else Holds.MANIFEST
+    if has_events:
+        return Holds.EVENTS
+    return Holds.BINARY if re.search(rb"[\0-\x08]", text) else Holds.TEXT
+
+
+def foreign_format(head: bytes) -> str | None:
+    """The name of a binary format that logs come in, and that we do not read."""
+    names = (name for sign, name in _FOREIGN_FORMATS.items() if re.match(sign, head, re.DOTALL))
+    return next(names, None) if re.search(rb"[\0-\x08]|%PDF", head) else None
 
 
 @cache

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from ..errors import InputError
 from ..repository import Repository
+from .data_frames import DataFrameLike, is_table
 from .discovery import Found, Search
 from .documents import Kind, kind_of, open_source, read_file, read_value
 from .file_kinds import Named
@@ -16,8 +17,10 @@ from .source import Document
 Target: TypeAlias = Found | Parsed | InputError
 """A file still to be read, a document that was given as a value, or a failure to find either."""
 
-Input: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Target | Iterable["Input"]
-"""A file, a folder, a glob, a document as a dict, or a list of these."""
+Input: TypeAlias = (
+    str | os.PathLike[str] | Mapping[str, Any] | Target | DataFrameLike | Iterable["Input"]
+)
+"""A file, a folder, a glob, a document as a dict, or a list of these. Traces may be a table."""
 
 
 class Item(NamedTuple):
@@ -88,13 +91,18 @@ def read_target(target: Target) -> list[Item | InputError]:
     return items
 
 
-def flatten(inputs: Input) -> Iterator[str | Mapping[str, Any] | Target]:
+def flatten(
+    inputs: Input, tables: list[DataFrameLike] | None = None
+) -> Iterator[str | Mapping[str, Any] | Target]:
+    """Data frames go to `tables`, if there are to be any."""
     if isinstance(inputs, str | os.PathLike):
         yield os.fspath(inputs)
     elif isinstance(inputs, Mapping | Target):
         yield inputs
-    elif isinstance(inputs, Iterable) and not isinstance(inputs, bytes):
+    elif is_table(inputs) and tables is not None:
+        tables.append(inputs)
+    elif isinstance(inputs, Iterable) and not isinstance(inputs, bytes) and not is_table(inputs):
         for each in inputs:
-            yield from flatten(each)
+            yield from flatten(each, tables)
     else:
         raise TypeError(f"expected a path, a dict or a list of them, not {type(inputs).__name__}")

@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import os
+import re
 import stat
 import sys
 import zlib
@@ -25,6 +26,7 @@ FURTHEST_SKIP = 8 * limits.LINE_BYTES.most
 
 _BLOCK_BYTES = 2**20
 _GZIP, _ZSTD, _ZSTD_PREAMBLE = b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\x2a\x4d\x18"
+_XZ, _BZIP2 = b"\xfd7zXZ\0", re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)")
 _ZSTD_LONGEST_WINDOW = 31
 
 
@@ -134,10 +136,18 @@ class Stream:
 
 def _decompressed(raw: io.BufferedReader) -> tuple[Any, tuple[type[Exception], ...]]:
     """A reader, and the errors by which it reports damage."""
-    magic = raw.peek(4)[:4]
+    magic = raw.peek(10)[:10]
     if magic.startswith(_GZIP):
         return gzip.GzipFile(fileobj=raw), (EOFError, gzip.BadGzipFile, zlib.error)
-    if magic == _ZSTD or magic[1:] == _ZSTD_PREAMBLE:
+    if magic.startswith(_XZ):
+        import lzma
+
+        return lzma.LZMAFile(raw), (EOFError, lzma.LZMAError)
+    if _BZIP2.match(magic):
+        import bz2
+
+        return bz2.BZ2File(raw), (EOFError, OSError)
+    if magic.startswith(_ZSTD) or magic.startswith(_ZSTD_PREAMBLE, 1):
         if sys.version_info >= (3, 14):
             from compression import zstd
         else:
@@ -145,6 +155,18 @@ def _decompressed(raw: io.BufferedReader) -> tuple[Any, tuple[type[Exception], .
         options = {int(zstd.DecompressionParameter.window_log_max): _ZSTD_LONGEST_WINDOW}
         return zstd.ZstdFile(raw, options=options), (EOFError, zstd.ZstdError)
     return raw, ()
+
+
+def unpacked(data: bytes, most: int) -> bytes:
+    """Decompressed, if it is compressed. Raises DamagedError."""
+    file, damage = _decompressed(io.BufferedReader(io.BytesIO(data)))
+    try:
+        plain: bytes = file.read(most + 1) if damage else data
+    except damage as error:
+        raise DamagedError(f"the compressed data is damaged: {error}") from None
+    if damage and len(plain) > most:
+        raise DamagedError(f"it unpacks to more than {most // 2**20} MiB")
+    return plain
 
 
 def as_utf8(blocks: Iterator[bytes], head: bytes) -> Iterator[bytes]:

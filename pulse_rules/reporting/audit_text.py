@@ -8,7 +8,14 @@ from ..analysis.wording import listing
 from ..results.audit import AuditedLoop, AuditReport, TraceCounts
 from ..results.findings import Finding, full_name
 from .finding_text import SEVERITY_COLOURS, finding_lines
-from .phrases import cut_notes, status_lines, suppression_lines, totals_by_severity
+from .phrases import (
+    cut_notes,
+    passed_over_line,
+    reading_notes,
+    status_lines,
+    suppression_lines,
+    totals_by_severity,
+)
 from .terminal import Palette, counted, padded, verdict_word, visible, width
 
 _MOST_DEVIATIONS = 20
@@ -104,6 +111,7 @@ def _pending_lines(loops: Sequence[AuditedLoop], paint: Palette) -> Iterator[str
 def _summary_lines(report: AuditReport, paint: Palette) -> Iterator[str]:
     if idle := [_name(loop.id, loop.version) for loop in report.subjects if not loop.events]:
         yield f"no events of: {listing(idle)}"
+    yield from reading_notes(report.other_names, report.assumes_utc)
     if report.unread_fields:
         yield f"fields not read: {visible(listing(list(report.unread_fields)))}"
     events = report.events
@@ -116,7 +124,7 @@ def _summary_lines(report: AuditReport, paint: Palette) -> Iterator[str]:
     if parts := [counted(count, noun) for noun, count in set_aside.items() if count]:
         yield f"left out: {', '.join(parts)}"
     if report.passed_over:
-        yield f"passed over: {counted(report.passed_over, 'other file')}"
+        yield passed_over_line(report.passed_over, report.passed_over_files)
     yield from cut_notes(report)
     yield from suppression_lines(report, paint)
     yield f"{verdict_word(report.ok, paint)}: {audit_summary(report)}"

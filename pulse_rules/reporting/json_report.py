@@ -64,6 +64,9 @@ def _audit(report: AuditReport) -> dict[str, Any]:
         "traces": _traces(report.traces),
         "deviations": list(map(_with_first, report.deviations)),
         "unread_fields": dict(report.unread_fields),
+        "other_names": {field: list(names) for field, names in report.other_names.items()},
+        "assumes_utc": report.assumes_utc,
+        "passed_over_files": list(report.passed_over_files),
     }
 
 

@@ -1,7 +1,7 @@
 """What several kinds of report say of subjects, counts and suppressions."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from string import digits
 
@@ -125,3 +125,17 @@ def summary_of(report: Report) -> str:
     if report.passed_over:
         parts.append(f"{counted(report.passed_over, 'other file')} passed over")
     return ", ".join(parts)
+
+
+def reading_notes(other_names: Mapping[str, Sequence[str]], assumes_utc: bool) -> Iterator[str]:
+    """How a log was understood, where that was not by our own names."""
+    if other_names:
+        pairs = (f"{field} from {' or '.join(names)}" for field, names in other_names.items())
+        yield f"read {visible(', '.join(pairs))}"
+    if assumes_utc:
+        yield "times with no zone were taken for UTC; --timezone says otherwise"
+
+
+def passed_over_line(count: int, names: Sequence[str]) -> str:
+    which = f" ({visible(', '.join(names))})" * bool(names)
+    return f"passed over: {counted(count, 'other file')}{which}"

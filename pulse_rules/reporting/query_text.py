@@ -10,10 +10,10 @@ def loaded_lines(loaded: Loaded, db: str) -> Iterator[str]:
     changes = {name: len(getattr(loaded, name)) for name in ("replaced", "unchanged", "removed")}
     parts = [f"{counted(len(loaded.added), 'file')} added"]
     parts += (f"{count:,} {what}" for what, count in changes.items() if count)
-    if loaded.passed_over:
+    if others := loaded.passed_over_files:
         parts.append(f"{loaded.passed_over:,} passed over")
     sizes = {"loop": loaded.loops, "choreography": loaded.choreographies, "event": loaded.events}
-    yield ", ".join(parts)
+    yield ", ".join(parts) + f" ({visible(', '.join(others))})" * bool(others)
     yield f"{visible(db)} holds {', '.join(counted(size, noun) for noun, size in sizes.items())}"
 
 

@@ -1,7 +1,7 @@
 """What an audit returns beyond a check. docs/reports.md shows the same things as JSON."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .findings import Location, Report, Severity, Subject
 
@@ -35,7 +35,7 @@ class EventCounts:
     repeated: int
     superseded: int
     foreign: int
-    """CloudEvents of another type, and spans that are not phases."""
+    """Records with no phase or that `where` leaves out, and CloudEvents of another type."""
     unreadable: int
 
 
@@ -91,3 +91,9 @@ class AuditReport(Report):
     """The commonest first."""
     unread_fields: Mapping[str, int]
     """Keys that are not fields of an event, and how many events have each."""
+    other_names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For a field, the names besides its own that it was read by."""
+    assumes_utc: bool = False
+    """Some times have no zone, and were taken for UTC."""
+    passed_over_files: tuple[str, ...] = ()
+    """Those that a folder or a glob gave, and that hold no events."""

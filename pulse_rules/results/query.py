@@ -23,6 +23,7 @@ class Loaded:
     loops: int
     choreographies: int
     events: int
+    passed_over_files: tuple[str, ...]
 
 
 @dataclass(frozen=True)

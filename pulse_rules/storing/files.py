@@ -6,6 +6,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from ..reading.log_options import LogOptions
+
+OPTIONS = "#options"
+"""The part of a trace that says how it is read."""
+
 
 class File(NamedTuple):
     path: str
@@ -26,6 +31,12 @@ class File(NamedTuple):
     def row(self) -> tuple[object, ...]:
         """What `stored.file` holds of it."""
         return self.path, self.absolute, self.relative, self.role, self.insist, self.digest
+
+    @property
+    def options(self) -> LogOptions:
+        """Of a trace. One that has none was stored when only our own names were read."""
+        known = self.parts.get(OPTIONS)
+        return LogOptions.loaded(known) if known else LogOptions(is_settled=True)
 
     def place(self, folder: str) -> str:
         """Where it is now, or else where it was."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from ..reading.discovery import Found, TraceFile
+from ..reading.log_options import USUAL, LogOptions
 from ..reading.scratch import Scratch
 from ..reading.source import Source
 from ..results.findings import Location
@@ -16,6 +17,11 @@ class Stored(NamedTuple):
     documents: Sequence[Found] = ()
     rules: Sequence[Found] = ()
     traces: Sequence[TraceFile] = ()
+
+    def read_with(self, options: LogOptions) -> "Stored":
+        """What these options say counts over what the database remembers."""
+        traces = [t._replace(options=options.over(t.options or USUAL)) for t in self.traces]
+        return self._replace(traces=traces)
 
 
 class _StoredSource(Source):
@@ -58,7 +64,7 @@ def as_input(files: Iterable[File], db: str | os.PathLike[str]) -> Stored:
         if file.role != "trace":
             texts[file.role].append(found._replace(source=_StoredSource(file.path, file.parts)))
         elif file.copy:
-            traces.append(TraceFile(found, file.path, file.copy))
+            traces.append(TraceFile(found, file.path, file.copy, file.options))
     return Stored(texts["document"], texts["rules"], traces)
 
 

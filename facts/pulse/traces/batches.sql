@@ -2,8 +2,9 @@
 
 SELECT
     event + (least(place, (1 << 20) - 1) << 12) AS event, source, NULL AS status,
-    CASE WHEN NOT starts_with(line, '{') OR json_exists(line, 'resourceSpans') THEN '#object' END
-        AS fault,
+    CASE WHEN NOT starts_with(line, '{')
+        OR list_has_any(json_keys(line), ['resourceSpans', 'resource_spans', 'executions'])
+    THEN '#object' END AS fault,
     line
 FROM (
     SELECT

@@ -21,13 +21,14 @@ named AS (
 
 SELECT
     mention, event, activity, is_emitted, token, token_id, is_cloudevent, data,
+    CASE WHEN is_cloudevent THEN entry ->> 'source' END AS origin,
     from_json(given.sent_to, '["VARCHAR"]') AS sent_to,
     CASE WHEN NOT is_cloudevent THEN list_filter(keys, lambda key: key NOT IN (
         'token', 'id', 'data', 'data_base64', 'trace_id', 'traceid', 'subject', 'sent_to'
     )) END AS unknown_fields,
-    nullif(as_text(coalesce(
+    plain_trace_id(nullif(as_text(coalesce(
         given.traceid, given.trace_id, trace_of_subject(given.subject), data -> 'trace_id'
-    )), '') AS trace_id,
+    )), '')) AS trace_id,
     CASE
         WHEN is_cloudevent AND token IS NULL THEN '#foreign'
         WHEN coalesce(token, '') = '' THEN 'token'

@@ -32,6 +32,9 @@ FROM logged ANTI JOIN fault USING (event) WHERE shape = 'signals';
 
 CREATE TABLE dropped_event(event BIGINT, reason VARCHAR);
 
+CREATE TABLE foreign_sample AS
+SELECT event, found FROM logged WHERE fault = '#foreign' AND found IS NOT NULL;
+
 INSERT INTO dropped_event SELECT event, 'foreign' FROM logged WHERE fault = '#foreign';
 INSERT INTO dropped_event SELECT NULL, 'foreign' FROM detail WHERE fault = '#foreign';
 

@@ -5,7 +5,10 @@ FROM (
     SELECT source, unnest(lines) AS line, first + unnest(range(len(lines))) AS number
     FROM (
         SELECT source, first, string_split(decode(piece), chr(10)) AS lines
-        FROM (SELECT unnest($sources) AS source, unnest($firsts) AS first, unnest($pieces) AS piece)
+        FROM (
+            SELECT
+                unnest($sources::log[]) AS source, unnest($firsts) AS first, unnest($pieces) AS piece
+        )
     )
 )
 WHERE starts_with(line, '{') OR NOT regexp_full_match(line, '[ \t\r]*')

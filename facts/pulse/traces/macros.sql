@@ -1,4 +1,4 @@
--- Each of these takes JSON text, and gives NULL if that is not of the right kind.
+-- Small helpers. One that takes JSON text gives NULL if that is not of the right kind.
 
 -- Text, or a whole number as it was written. The parser does not keep the digits of any other.
 CREATE MACRO as_text(value) AS CASE
@@ -12,47 +12,10 @@ CREATE MACRO is_not_an_id(text, field, object) AS CASE
     ELSE NOT regexp_full_match(text, '-?[0-9]+') AND json_type(object, field) != 'VARCHAR'
 END;
 
-CREATE MACRO is_not_a_list(list, field, keys, object) AS CASE
-    WHEN list IS NULL AND list_contains(keys, field) THEN json_type(object, field) != 'NULL'
-END;
-
 CREATE MACRO as_whole_number(value) AS CASE
-    WHEN NOT contains(value, '.') AND NOT contains(value, 'e') OR ends_with(value, '.0')
+    WHEN NOT contains(value, '.') AND NOT contains(value, 'e') OR ends_with(rtrim(value, '0'), '.')
     THEN TRY_CAST(value::VARCHAR AS BIGINT)
 END;
-
--- A count of seconds, milliseconds, microseconds or nanoseconds, told apart by its size.
-CREATE MACRO epoch_as_ns(number) AS CASE
-    WHEN number < 1e11 THEN TRY_CAST(number * 1000000000 AS BIGINT)
-    WHEN number < 1e14 THEN TRY_CAST(number * 1000000 AS BIGINT)
-    WHEN number < 1e17 THEN TRY_CAST(number * 1000 AS BIGINT)
-    ELSE TRY_CAST(number AS BIGINT)
-END;
-
--- DuckDB's own cast takes more than RFC 3339, but neither its small letters nor its leap second.
-CREATE MACRO as_time(text, is_number) AS coalesce(
-    CASE WHEN text LIKE '____-__-__T__:__:__%Z' THEN epoch_ns(TRY_CAST(text AS TIMESTAMPTZ_NS)) END,
-    CASE
-        WHEN text IS NULL THEN NULL
-        WHEN NOT contains(text, ':') THEN CASE
-            WHEN starts_with(text, '-') OR NOT is_number THEN NULL
-            WHEN NOT contains(text, '.') THEN epoch_as_ns(TRY_CAST(text AS BIGINT)::HUGEINT)
-            ELSE epoch_as_ns(TRY_CAST(text AS DECIMAL(28, 9))::DECIMAL(38, 9))
-        END
-        WHEN NOT regexp_full_match(
-            text, '\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[+-]([01]\d|2[0-3])(:?[0-5]\d)?)'
-        ) THEN NULL
-        ELSE coalesce(
-            epoch_ns(TRY_CAST(text AS TIMESTAMPTZ_NS)),
-            epoch_ns(TRY_CAST(replace(upper(text), ':59:60', ':59:59') AS TIMESTAMPTZ_NS))
-                + (text[18:19] = '60')::BIGINT * 1000000000
-        )
-    END
-);
-
--- A time whose unit is known, written so that its size need not tell.
-CREATE MACRO ns_as_json(ns) AS
-    to_json(try(strftime(make_timestamp_ns(ns::BIGINT), '%Y-%m-%dT%H:%M:%S.%nZ')));
 
 CREATE MACRO delivered_at_ns(signal) AS
     TRY_CAST(as_whole_number(json_extract(signal, 'delivered_at'))::HUGEINT * 1000000000 AS BIGINT);
@@ -109,3 +72,24 @@ END;
 CREATE MACRO source_part(source, part) AS regexp_extract(
     source, '^(?:pulse://loops/|loop:)?([^/:]+)(?:/(?:phases?[:/])?([^/:]+))?/?$', part
 );
+
+-- W3C Trace Context: a version, the trace's id, a span's id and flags.
+CREATE MACRO trace_of_parent(traceparent) AS
+    to_json(nullif(regexp_extract(traceparent, '^"[0-9a-fA-F]{2}-([0-9a-fA-F]{32})-', 1), ''));
+
+CREATE MACRO member_of(text, key) AS CASE
+    WHEN NOT starts_with(key, '#') AND json_valid(text) THEN json_extract(text, key)::VARCHAR
+END;
+
+CREATE MACRO only_keys(object, keys) AS to_json(map_from_entries(list_filter(
+    list_transform(keys, lambda key: {
+        'key': key, 'value': json_extract(object, '/' || replace(replace(key, '~', '~0'), '/', '~1'))
+    }),
+    lambda entry: entry.value IS NOT NULL
+)));
+
+-- If no record has a phase, these first ones are searched for the key that might hold it.
+CREATE MACRO is_sampled(event) AS event >> 32 < 1000 AND (event % (1::BIGINT << 32)) >> 12 < 1000;
+
+CREATE MACRO activity_of(loop_id, version, phase_id, status) AS
+    (hash(loop_id, version, phase_id, status) >> 1)::BIGINT;

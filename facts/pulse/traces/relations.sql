@@ -71,8 +71,16 @@ CREATE VIEW took AS
 SELECT event, activity, duration_ms AS ms FROM logged WHERE duration_ms IS NOT NULL;
 
 CREATE VIEW identified AS
-SELECT event, activity, event_id FROM logged
+SELECT event, activity, event_id, coalesce(id_scope, '') AS scope FROM logged
 WHERE event_id IS NOT NULL AND NOT is_signal;
+
+CREATE VIEW anonymous_beside AS
+SELECT min(event) AS event, arg_min(activity, event) AS activity, key
+FROM (
+    SELECT event, activity, unnest(unknown_fields) AS key
+    FROM logged WHERE is_anonymous AND NOT is_signal
+)
+GROUP BY key;
 
 CREATE VIEW signed AS
 SELECT event, activity, signature, output_hash FROM logged

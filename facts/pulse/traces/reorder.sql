@@ -1,6 +1,6 @@
 -- Moves tied events. The variable `moves` has a shape, an old position and a new one for each.
 
-CREATE TABLE reordered AS
+CREATE OR REPLACE TABLE reordered AS
 WITH move AS (
     SELECT trace, each[2] AS position, each[3] AS new_position
     FROM (SELECT unnest(getvariable('moves')) AS each) JOIN tied_trace ON shape = each[1]

@@ -10,6 +10,7 @@ SELECT
     END AS fault,
     CASE WHEN fault IS NOT NULL THEN raw ELSE json_object(
         'event_id', raw -> 'ce_id',
+        '#id_scope', raw -> 'ce_source',
         'loop_id', source_part(raw ->> 'ce_source', 1),
         'phase_id', source_part(raw ->> 'ce_source', 2),
         'trace_id', raw -> 'trace_id',

@@ -1,14 +1,21 @@
--- Where events wait while they are read. Every container is first put into the shape of a JSON
--- phase event, so that events.sql alone decides what a field means.
+-- Where events wait while they are read. Every container comes here through events.sql.
+
+CREATE TYPE log AS STRUCT(
+    name VARCHAR,       -- of the file, or of the newest if several are one rotated log
+    dialect INTEGER,    -- which of the audit's sets of options it is read with
+    folders VARCHAR,    -- what its `key=value` folders say, as a JSON object
+    has_prose BOOLEAN   -- lines that are not JSON are expected in it
+);
 
 CREATE TABLE logged (
     event BIGINT,       -- its record's number << 32, plus its place within that record << 12
     shape VARCHAR,      -- for a record still to be reshaped, the file that does it
     raw VARCHAR,        -- and its text
-    source VARCHAR,     -- and the name of its file
+    source log,         -- and where it is from
     fault VARCHAR,      -- the field or the limit that makes it unreadable
     found VARCHAR,      -- what that field holds
     unknown_fields VARCHAR[],
+    usage BIGINT,       -- a bit for each other name that a field was read by, and for time zones
     activity BIGINT,    -- a hash of the next four; the loader makes sure that no two collide
     loop_id VARCHAR,
     version VARCHAR,
@@ -22,6 +29,7 @@ CREATE TABLE logged (
     duration_ms DOUBLE,
     workspace_id VARCHAR,
     event_id VARCHAR,
+    id_scope VARCHAR,   -- where that id is unique: a CloudEvent's source, or a span's trace
     signature VARCHAR,
     output_hash VARCHAR,
     calls JSON[],

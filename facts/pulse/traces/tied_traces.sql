@@ -1,7 +1,7 @@
 -- The traces in which some events tie. Many have one shape, which is known by the first of them.
 -- A token is numbered within its tick, so that its id makes no difference to the shape.
 
-CREATE TABLE tied_trace AS
+CREATE OR REPLACE TABLE tied_trace AS
 WITH ticked AS MATERIALIZED (
     SELECT
         event, trace, position, activity,

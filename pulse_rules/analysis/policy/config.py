@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ...errors import InputError
 from ...reading.inputs import Input
+from ...reading.log_options import USUAL, LogOptions
 from ...reading.source import AT_KEY, Origin, locate
 from ...repository import Repository
 from ...results.findings import Location, Severity
@@ -50,6 +51,7 @@ class Config(NamedTuple):
     disable: tuple[Name, ...] = ()
     severities: tuple[tuple[Name, Severity], ...] = ()
     ignores: tuple[Ignore, ...] = ()
+    logs: LogOptions = USUAL
 
     @property
     def loops(self) -> tuple[str, ...]:
@@ -115,6 +117,7 @@ def _build(path: str, settings: Mapping[str, Any], root: Origin) -> Config:
         disable=_names(settings, "disable", root),
         severities=tuple((Name(k, (root, "severity", k, AT_KEY)), v) for k, v in severities),
         ignores=tuple(_ignores(settings.get("ignore", ()), (root, "ignore"))),
+        logs=LogOptions.of(**settings.get("traces", {})),
     )
 
 

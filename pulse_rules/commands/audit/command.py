@@ -15,6 +15,7 @@ from ...packs.pulse.pack import nothing_to_check
 from ...packs.pulse.traces.options import Progress, TraceOptions
 from ...packs.registry import DEFAULT_PACK
 from ...reading.inputs import Input
+from ...reading.log_options import Fields, LogOptions, Statuses
 from ...reading.rule_files import Paths
 from ...results.audit import AuditReport
 from ...writing import refuse_to_overwrite
@@ -34,6 +35,10 @@ def audit(
     rules: Paths = (),
     db: File = None,
     schema_path: File = None,
+    fields: Fields = None,
+    statuses: Statuses = None,
+    where: str | None = None,
+    timezone: str | None = None,
     as_of: str | float | datetime | None = None,
     run_timeout: str | float | timedelta = "1h",
     clock_skew: str | float | timedelta = "5s",
@@ -53,9 +58,13 @@ def audit(
     """Hold traces to their manifests: T21–T23, and the runtime side of T01–T11.
 
     Args:
-        traces: a file, a folder, a glob, an iterable of events as dicts, or a list of these.
+        traces: a file, a folder, a glob, a data frame, an iterable of events as dicts, or a list of these.
         manifests: the loops, as `check` takes them. An os-pulse database brings its own.
         db: a file that `load` made. It adds to `manifests`, and stands for `traces` if need be.
+        fields: where a field is in the log's records, as `{"phase_id": "extra.node"}`.
+        statuses: what a word of the log's means, as `{"timeout": "error"}`.
+        where: a predicate that a record must meet to be an event.
+        timezone: the zone of times that have none, as `Europe/Berlin` or `+02:00`.
         as_of: the time that counts as now, in place of the input's latest.
         run_timeout: how long a run may stay unfinished, as `15m`, seconds or a timedelta.
         clock_skew: how long before its emission, in another trace, a token may seem to be used.
@@ -67,7 +76,8 @@ def audit(
     The other arguments are those of `check`.
 
     Raises:
-        UsageError: if there is no event, or an option cannot be read. A bad line is a finding.
+        UsageError: if there is no event, none is of a loop in `manifests`, the log can be read in
+            two ways, or an option cannot be read. A bad line is a finding.
     """
     # Imported late, because they need DuckDB and a plain `check` loads that while it waits.
     from .report import Reporter
@@ -83,7 +93,10 @@ def audit(
         strict=strict,
         illustrate=illustrate,
     )
-    request = Request((), db, tokens, rules, engine, schema_path=schema_path, manifests=manifests)
+    logs = LogOptions.of(fields, statuses, where, timezone)
+    request = Request(
+        (), db, tokens, rules, engine, schema_path=schema_path, manifests=manifests, logs=logs
+    )
     is_empty = isinstance(traces, tuple | list) and not traces
     with (
         started(request.under(setup, setup.loops), with_stored_traces=is_empty) as run,
@@ -93,7 +106,9 @@ def audit(
         path, sink = None, emit_violations
         if sink is not None and not callable(sink):
             sink = outputs.enter_context(file_sink(path := os.fspath(sink)))
-        reading = TraceOptions(as_of, run_timeout, partial, memory_limit, progress, clock_skew)
+        reading = TraceOptions(
+            as_of, run_timeout, partial, memory_limit, progress, clock_skew, logs.over(setup.logs)
+        )
         analysis = _analyse(run, traces, reading)
         if path is not None:
             refuse_to_overwrite(path, _files_read(run, analysis, reporting), "the violations")
@@ -111,6 +126,7 @@ def _analyse(run: Run, traces: Traces, options: TraceOptions) -> TraceAnalysis:
         raise nothing_to_check(corpus)
     logs = run.open_logs(options)
     logs.sources.add(traces, run.stored.traces)
+    logs.sources.guess()
     return run.analyse_traces(corpus, logs, events_only=True)
 
 

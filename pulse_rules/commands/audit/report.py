@@ -17,7 +17,7 @@ from ...packs.pulse.traces.drafts import Draft
 from ...packs.pulse.traces.places import Places
 from ...packs.pulse.traces.placing import Placer
 from ...results.audit import AuditReport
-from ...results.findings import Finding, Suppression, reading_order
+from ...results.findings import Finding, Suppression, full_name, reading_order
 from ...results.illustration import Timeline
 from .summary import SUMMARY_RELATIONS, Standing, Summary
 
@@ -43,8 +43,11 @@ class Reporter:
         model.prepare(wanted, lambda done: analysis.progress("checking", done, len(wanted)))
         errors, (bad_counts, bad_records) = analysis.file_errors(), self._bad_records()
         events = analysis.event_counts(bad_counts.total())
-        if not (events.phase_events or events.signals or errors or bad_counts):
-            raise self._nothing_to_audit(events.foreign)
+        has_events = bool(events.phase_events or events.signals)
+        if not has_events and (analysis.sources.are_guessed or not (errors or bad_counts)):
+            raise analysis.no_events("audit")
+        if not (events.signals or errors or analysis.evidence.refused()):
+            self._require_held()
 
         about_events = {name: kind for name, kind in self._kinds.items() if kind.is_about_event}
         shown = [pair for name, kind in about_events.items() for pair in self._shown(name, kind)]
@@ -63,10 +66,14 @@ class Reporter:
         counts = analysis.counts(self._kinds, errors) + bad_counts
         logs = [container.path for container in analysis.sources.containers]
         loops = summary.loops(view.places, subjects)
-        if not (events.phase_events or events.signals) and all(f.suppression for f in findings):
-            raise self._nothing_to_audit(events.foreign)
-        return AuditReport(
-            passed_over=analysis.evidence.passed_over + analysis.sources.passed_over,
+        if not has_events and all(f.suppression for f in findings):
+            raise analysis.no_events("audit")
+        spellings = analysis.lowered.spellings
+        report = AuditReport(
+            passed_over=analysis.evidence.passed_over + len(analysis.sources.passed_over),
+            passed_over_files=tuple(analysis.sources.passed_over),
+            other_names=spellings.other_names,
+            assumes_utc=spellings.assumes_utc,
             now=None if analysis.now is None else rfc3339(analysis.now),
             events=events,
             traces=summary.traces(),
@@ -74,6 +81,9 @@ class Reporter:
             unread_fields=analysis.lowered.unknown_fields,
             **suppressor.finish(findings, counts, loops, logs, analysis.evidence, reading_order),
         )
+        if report.ok:
+            self._require_held()
+        return report
 
     def timeline(self) -> Timeline | None:
         """Call `report` first."""
@@ -136,11 +146,14 @@ class Reporter:
         candidates = [Candidate(None, (self._analysis.file_of(bad.event),)) for bad in alike]
         yield from self._suppressor.shown(alike, self._suppressor.sift(InputKind(rule), candidates))
 
-    def _nothing_to_audit(self, foreign: int) -> UsageError:
-        passed_over = self._analysis.sources.passed_over
-        others = {"events of other systems": foreign, "other files": passed_over}
-        notes = "".join(f" ({what} passed over: {n})" for what, n in others.items() if n)
-        return UsageError(f"nothing to audit: found no event{notes}")
+    def _require_held(self) -> None:
+        if rows := self._model.rows("nothing_held"):
+            _, logged, version, known, known_version = map(str, min(rows))
+            theirs = f"are of `{full_name(logged, version)}`" if logged else "name no loop"
+            raise UsageError(
+                f"no trace was held to a manifest: the events {theirs}, and the nearest manifest "
+                f"is `{full_name(known, known_version)}`"
+            )
 
 
 def _unread(bad: BadRecord, fate: Suppression | None, places: Places) -> Finding:

@@ -15,21 +15,25 @@ from ...packs.pulse.gathering import Gathered
 from ...packs.pulse.lowering.documents import entry_of
 from ...packs.pulse.pack import stranger_to_pulse, without_strangers
 from ...packs.pulse.tokens.registry import payload_schema_files
-from ...packs.pulse.traces.pulse_database import take_snapshot
-from ...packs.pulse.traces.python_values import PythonValues
-from ...packs.pulse.traces.sources import TRACES, Sources
+from ...packs.pulse.traces.containers.arrow import DataFrame
+from ...packs.pulse.traces.containers.pulse_database import take_snapshot
+from ...packs.pulse.traces.containers.python_values import PythonValues
+from ...packs.pulse.traces.formats import has_events
+from ...packs.pulse.traces.sources import Sources
 from ...packs.registry import load_rulebook
 from ...reading.container import TOO_LONG, DamagedError
 from ...reading.discovery import Found, TraceFile
 from ...reading.documents import open_source, unreadable
-from ...reading.file_kinds import SQLITE_MAGIC, holds
+from ...reading.file_kinds import SQLITE_MAGIC
 from ...reading.inputs import Finder, Item, Target, read_target
+from ...reading.log_names import partitions_of
+from ...reading.log_options import USUAL, LogOptions
 from ...reading.parsed import Parsed
 from ...reading.scratch import Scratch
 from ...reading.source import Source, as_text
 from ...reading.streams import Stream
 from ...results.findings import Location, full_name
-from ...storing.files import File
+from ...storing.files import OPTIONS, File
 
 # No real log expands so much. One that does may go on for terabytes, and is not read to its end.
 _SMALL_BYTES, _MOST_EXPANSION = 2**26, 200
@@ -38,12 +42,12 @@ _SMALL_BYTES, _MOST_EXPANSION = 2**26, 200
 class IncomingFiles:
     """A file that cannot be read is an error, and is left out, so that its stored version stays."""
 
-    def __init__(self, folder: str, scratch: Scratch) -> None:
-        self._folder, self.scratch = folder, scratch
+    def __init__(self, folder: str, scratch: Scratch, options: LogOptions) -> None:
+        self._folder, self.scratch, self._options = folder, scratch, options
         self._finder = Finder()
         self.files: list[File] = []
         self.errors: list[InputError] = []
-        self.passed_over = 0
+        self.passed_over: list[str] = []
         self._parsed: dict[tuple[str, bytes], list[Parsed]] = {}
 
     def add(self, inputs: Gathered, rules: Iterable[Source]) -> None:
@@ -52,10 +56,15 @@ class IncomingFiles:
                 self._add_document(target)
             except InputError as error:
                 self.errors.append(error)
-        if inputs.traces:
+        self.passed_over += inputs.passed_over
+        if inputs.traces or inputs.tables:
             with closing(connect(0)) as connection:
+                store = Store(load_rulebook().program, connection)
                 for trace in inputs.traces:
-                    self._add_trace(trace, Store(load_rulebook().program, connection))
+                    self._add_trace(trace, store)
+                for table in inputs.tables:
+                    DataFrame("<events>", table, store).save(copy := self.scratch.file())
+                    self._keep_trace("<events>", copy, {}, self._options)
         if inputs.events:
             self._add_events(inputs.events)
         for source in rules:
@@ -71,7 +80,7 @@ class IncomingFiles:
             target = target._replace(source=open_source(target.path, target.repository))
         found = read_target(target)
         items = [each for each in found if isinstance(each, Item)]
-        self.passed_over += not found
+        self.passed_over += [target.path] if isinstance(target, Found) and not found else []
         if len(items) < len(found):
             self.errors += (each for each in found if isinstance(each, InputError))
         elif items:
@@ -101,7 +110,8 @@ class IncomingFiles:
         self.files.append(File(*names, role, insist, digest, parts))
 
     def _add_trace(self, trace: TraceFile, store: Store) -> None:
-        trial = Sources(store, self.scratch, stranger_to_pulse)
+        options = trace.options or self._options
+        trial = Sources(store, self.scratch, stranger_to_pulse, options)
         trial.add_file(trace)
         self.errors += trial.errors
         self.passed_over += trial.passed_over
@@ -111,7 +121,7 @@ class IncomingFiles:
         sources = (each.document.source for each in trial.manifests if isinstance(each, Parsed))
         manifests = {each.path[len(path) + 1 :]: each.data for each in sources}
         try:
-            self._keep_trace(path, trace.copy or self._copy_of(Path(path)), manifests)
+            self._keep_trace(path, trace.copy or self._copy_of(Path(path)), manifests, options)
         except (OSError, sqlite3.Error) as error:
             self.errors.append(unreadable(path, error))
 
@@ -119,21 +129,29 @@ class IncomingFiles:
         with (copy := self.scratch.file()).open("wb") as file:
             for batch in PythonValues("<events>", events).batches():
                 file.write(batch.text.replace(TOO_LONG, b"?") + b"\n")
-        self._keep_trace("<events>", copy, {})
+        self._keep_trace("<events>", copy, {}, self._options)
 
-    def _keep_trace(self, path: str, copy: Path, manifests: Mapping[str, bytes]) -> None:
+    def _keep_trace(
+        self, path: str, copy: Path, manifests: Mapping[str, bytes], options: LogOptions
+    ) -> None:
         """One with no events would only wipe out the stored version of itself."""
         stream = Stream(path, self.scratch.file, copy)
-        if not (head := stream.head()).strip():
-            self.passed_over += 1
-        elif holds(head) not in TRACES:
-            problem = "this file does not start with events"
-            self.errors.append(InputError("unreadable-file", problem, Location(path)))
+        if not stream.head().strip():
+            self.passed_over.append(path)
+        elif not has_events(stream, options):
+            advice = "if its phases go by another key, pass --field phase_id=KEY"
+            problem = "this file has no events"
+            self.errors.append(InputError("unreadable-file", problem, Location(path), advice))
         else:
             digest = _digest_of(stream, copy)
-            names = self._names(path, digest[:12])
+            # The same bytes are other events if they are read otherwise, or in another partition.
+            if (folders := partitions_of(path)) or options != USUAL:
+                digest = sha256(f"{digest}{folders!a}".encode() + options.dumped()).hexdigest()
             parts = {name: data for name, data in manifests.items() if name}
-            self.files.append(File(*names, "trace", True, digest, parts, copy))
+            parts[OPTIONS] = options.dumped()
+            self.files.append(
+                File(*self._names(path, digest[:12]), "trace", True, digest, parts, copy)
+            )
 
     def _copy_of(self, path: Path) -> Path:
         """A log may grow while it is loaded, and its stored bytes must be those that were read."""

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 
 from ...analysis.findings import input_findings
 from ...analysis.own_rules import rule_errors
+from ...analysis.wording import listing
 from ...datalog.engines import Engine
 from ...datalog.sql import quote
 from ...errors import UsageError
-from ...reading.inputs import Input, flatten
+from ...reading.inputs import Input
+from ...reading.log_options import Fields, LogOptions, Statuses
 from ...reading.rule_files import Paths, each_path, read_rules
 from ...repository import require_writable_in_place
 from ...results.query import Loaded
@@ -37,16 +39,24 @@ def load(
     rules: Paths = (),
     forget: Paths = (),
     replace: bool = False,
+    fields: Fields = None,
+    statuses: Statuses = None,
+    where: str | None = None,
+    timezone: str | None = None,
     engine: Engine = "duckdb",
 ) -> Loaded:
     """Add manifests, choreographies and traces to a DuckDB file, all at once or not at all.
 
     Args:
-        sources: files, folders, globs, dicts or lists. With none, the tables are derived again.
+        sources: files, folders, globs, dicts, data frames or lists. With none, the tables are
+            derived again.
         db: the file. It is made if it does not exist.
         rules: rules of your own. They are stored too, and apply wherever the database is used.
         forget: stored files to take out, or folders of them. They need not exist any more.
         replace: forget every file that was loaded before.
+
+    `fields`, `statuses`, `where` and `timezone` are those of `audit`. They are stored with each log,
+    and apply again when it is loaded again.
 
     Raises:
         UsageError: if there is nothing to load, or `db` is locked, newer or not ours.
@@ -63,15 +73,20 @@ def load(
     path, is_refresh = os.fspath(db), not (sources or tokens or rules or replace)
     for written in (path, f"{path}.wal"):
         require_writable_in_place(written)
-    given, rule_paths = list(flatten([tokens, sources])), list(each_path(rules))
+    rule_paths, logs = list(each_path(rules)), LogOptions.of(fields, statuses, where, timezone)
     with ExitStack() as cleanup:
         scratch = Scratch(cleanup)
-        incoming = IncomingFiles(folder_of(db), scratch)
-        incoming.add(gather(given, scratch, [path]), read_rules(rule_paths))
+        known = {} if replace else _remembered(db, logs)
+        inputs = gather([tokens, sources], scratch, logs, [path], known)
+        incoming = IncomingFiles(folder_of(db), scratch, logs)
+        incoming.add(inputs, read_rules(rule_paths))
         if incoming.errors and (replace or not (incoming.files or os.path.exists(path))):
             raise incoming.errors[0]
         if not (incoming.files or incoming.errors or is_refresh):
-            raise UsageError("nothing to load: found no manifest, choreography, trace or rule")
+            others = f" (passed over: {listing(incoming.passed_over)})" * bool(incoming.passed_over)
+            raise UsageError(
+                f"nothing to load: found no manifest, choreography, trace or rule{others}"
+            )
         undo = cleanup.enter_context(ExitStack())
         if not is_refresh and create_database(db):
             undo.callback(_remove, path)
@@ -86,25 +101,42 @@ def load(
             if is_refresh or [file.row for file in after] != [file.row for file in before]:
                 gaps = _store(connection, db, before, after, _tables(after, db, incoming, engine))
             undo.pop_all()
-            sizes = [_size(connection, name) for name in ("loop", "choreography", "event")]
+            loops, choreographies, events = (
+                _size(connection, name) for name in ("loop", "choreography", "event")
+            )
     kept.update(file.path for file in after)
     old = set() if is_refresh else {file.digest for file in before}
     news = {file.path for file in after if file.digest not in old}
     errors = [each for each in gaps.errors if _is_in(each.location.path, news)]
-    folders = [
-        each for each in (*given, *rule_paths) if isinstance(each, str) and os.path.isdir(each)
-    ]
+    folders = [*inputs.folders, *filter(os.path.isdir, rule_paths)]
     return Loaded(
         tuple(stored_files.added),
         tuple(stored_files.replaced),
         tuple(stored_files.unchanged),
         tuple(file.path for file in before if file.path not in kept),
         tuple(stored_files.gone_from(folders)),
-        incoming.passed_over,
+        len(incoming.passed_over),
         tuple(input_findings([*incoming.errors, *errors], _MOST_FINDINGS)),
         tuple(path for path in gaps.refused if _is_in(path, news)),
-        *sizes,
+        loops,
+        choreographies,
+        events,
+        passed_over_files=tuple(incoming.passed_over),
     )
+
+
+def _remembered(db: str | os.PathLike[str], given: LogOptions) -> dict[str, LogOptions]:
+    """How each log that is stored is to be read now, by its place."""
+    from ...storing.contents import read_files
+    from ...storing.database import database_errors, open_database
+
+    if not os.path.isfile(db) or not os.path.getsize(db):
+        return {}
+    with open_database(db, to_write=True) as connection, database_errors(os.fspath(db)):
+        logs = [file for file in read_files(connection, None) if file.role == "trace"]
+    return {
+        log.place(folder_of(db)): given.over(log.options)._replace(is_settled=False) for log in logs
+    }
 
 
 def _tables(

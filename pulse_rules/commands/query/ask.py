@@ -9,6 +9,7 @@ from ...datalog.engines import Engine
 from ...packs.interface import Options, Pack
 from ...packs.registry import DEFAULT_PACK
 from ...reading.inputs import Input
+from ...reading.log_options import Fields, LogOptions, Statuses
 from ...reading.rule_files import Paths
 from ...results.query import Explanation
 from ..request import Request
@@ -25,6 +26,10 @@ def query(
     db: str | os.PathLike[str] | None = None,
     tokens: Input = (),
     rules: Paths = (),
+    fields: Fields = None,
+    statuses: Statuses = None,
+    where: str | None = None,
+    timezone: str | None = None,
     engine: Engine = "duckdb",
 ) -> list[dict[str, Any]]:
     """Each way in which a goal holds, as the values of its variables.
@@ -37,7 +42,10 @@ def query(
     """
     from .goals import answers
 
-    with _strictly(Request(sources, db, tokens, rules, engine, pack, options)) as session:
+    logs = LogOptions.of(fields, statuses, where, timezone)
+    with _strictly(
+        Request(sources, db, tokens, rules, engine, pack, options, logs=logs)
+    ) as session:
         columns, rows = answers(session, goal)
     return [dict(zip(columns, row, strict=True)) for row in rows]
 
@@ -50,12 +58,19 @@ def why(
     db: str | os.PathLike[str] | None = None,
     tokens: Input = (),
     rules: Paths = (),
+    fields: Fields = None,
+    statuses: Statuses = None,
+    where: str | None = None,
+    timezone: str | None = None,
     engine: Engine = "duckdb",
 ) -> Explanation:
     """A shortest proof of a goal, or else its nearest failed derivation. See `query`."""
     from .explanations import explain
 
-    with _strictly(Request(sources, db, tokens, rules, engine, pack, options)) as session:
+    logs = LogOptions.of(fields, statuses, where, timezone)
+    with _strictly(
+        Request(sources, db, tokens, rules, engine, pack, options, logs=logs)
+    ) as session:
         return explain(session, goal)
 
 

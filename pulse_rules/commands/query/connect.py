@@ -12,6 +12,7 @@ from ...errors import UsageError
 from ...packs.interface import Options, Pack
 from ...packs.registry import DEFAULT_PACK
 from ...reading.inputs import Input
+from ...reading.log_options import Fields, LogOptions, Statuses
 from ...reading.rule_files import Paths
 from ..request import Request
 
@@ -27,16 +28,22 @@ def connect(
     tokens: Input = (),
     rules: Paths = (),
     relations: Iterable[str] = (),
+    fields: Fields = None,
+    statuses: Statuses = None,
+    where: str | None = None,
+    timezone: str | None = None,
     engine: Engine = "duckdb",
 ) -> duckdb.DuckDBPyConnection:
     """A DuckDB connection with a table for each public relation, and each of your own.
 
     Args:
-        sources: manifests, choreographies and traces: files, folders, globs, dicts or lists.
+        sources: manifests, choreographies and traces: files, folders, globs, dicts, data
+            frames or lists.
         db: a file that `load` made. With nothing else, it is that file, opened read-only.
         relations: further relations to evaluate, by name.
 
-    The other arguments are those of `check`. Input that cannot be read is a row of `finding`.
+    The other arguments are those of `check` and `audit`. Input that cannot be read is a row of
+    `finding`.
 
     Raises:
         UsageError: if there is no input, `db` cannot be used, or a relation does not exist.
@@ -45,7 +52,8 @@ def connect(
     from .session import open_session
     from .tables import Tables
 
-    request = Request(sources, db, tokens, rules, engine, pack, options)
+    logs = LogOptions.of(fields, statuses, where, timezone)
+    request = Request(sources, db, tokens, rules, engine, pack, options, logs=logs)
     further = [relations] if isinstance(relations, str) else list(relations)
     if request.only_db is not None and not further:
         return open_database(request.only_db)

@@ -11,6 +11,7 @@ from ...errors import UsageError
 from ...packs.pulse.gathering import Gathered, gather
 from ...packs.pulse.pack import Pulse, without_strangers
 from ...packs.pulse.traces.options import TraceOptions
+from ...reading.log_options import USUAL
 from ...reading.source import as_text
 from ...results.findings import Finding
 from ..pipeline import Run, started
@@ -62,7 +63,8 @@ class QuerySession:
 def session_of(run: Run, options: TraceOptions = _USUAL) -> QuerySession:
     """Of the request's sources alone."""
     if isinstance(run.rules.pack, Pulse):
-        return pulse_session(run, gather(run.request.sources, run.scratch), options)
+        inputs = gather(run.request.sources, run.scratch, run.request.logs)
+        return pulse_session(run, inputs, options)
     return QuerySession(run, run.analyse(run.gather()))
 
 
@@ -70,9 +72,9 @@ def pulse_session(run: Run, inputs: Gathered, options: TraceOptions = _USUAL) ->
     """PULSE alone has a second kind of input, traces."""
     corpus = run.open_corpus()
     corpus.add(without_strangers(corpus.finder.find(inputs.documents)))
-    if inputs.traces or inputs.events:
-        logs = run.open_logs(options)
-        logs.sources.add(inputs.events, inputs.traces)
+    if inputs.traces or inputs.events or inputs.tables:
+        logs = run.open_logs(options._replace(log=run.request.logs))
+        logs.sources.add([inputs.events, *inputs.tables], inputs.traces)
         if logs.sources.containers:
             return QuerySession(run, run.analyse_traces(corpus, logs, events_only=False))
         corpus.errors += logs.sources.errors
@@ -88,8 +90,8 @@ def open_session(request: Request) -> Iterator[tuple[QuerySession, Gaps]]:
         if request.db is None:
             session = session_of(run)
         else:
-            inputs = gather(request.sources, run.scratch, [os.fspath(request.db)])
-            is_all_stored = inputs == Gathered() and not request.tokens
+            inputs = gather(request.sources, run.scratch, request.logs, [os.fspath(request.db)])
+            is_all_stored = inputs.is_empty and not request.tokens and request.logs == USUAL
             inputs.add_stored(run.stored)
             session = pulse_session(run, inputs)
         if session.is_empty:

@@ -1,24 +1,28 @@
 """Sorts a mixture of inputs into documents and traces."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
 
 from ...errors import InputError
 from ...reading import limits
+from ...reading.data_frames import DataFrameLike
 from ...reading.discovery import Found, Search, TraceFile
 from ...reading.documents import unreadable
-from ...reading.file_kinds import KEYS_OF_EVENTS, YAML_SUFFIXES, Holds, Named, holds
+from ...reading.file_kinds import YAML_SUFFIXES, Holds, Named
 from ...reading.inputs import Input, Target, flatten
+from ...reading.log_options import LogOptions
 from ...reading.scratch import Scratch
 from ...reading.source import Source
 from ...reading.streams import Stream
 from ...results.findings import Location
 from ...storing.stored import Stored
+from .traces.fields.names import telling_keys
+from .traces.formats import format_of
 
-_NO_DOCUMENT = (Holds.SQLITE, Holds.DUCKDB, Holds.PARQUET, Holds.EVENTS)
+_MAY_BE_DOCUMENT = (Holds.MANIFEST, Holds.EVENTS_OR_MANIFEST, Holds.TEXT, Holds.BINARY)
 
 
 @dataclass
@@ -26,6 +30,14 @@ class Gathered:
     documents: list[Target | Mapping[str, Any]] = field(default_factory=list)
     traces: list[TraceFile] = field(default_factory=list)
     events: list[Mapping[str, Any]] = field(default_factory=list)
+    tables: list[DataFrameLike] = field(default_factory=list)
+    folders: list[str] = field(default_factory=list)
+    """Those that were named."""
+    passed_over: list[str] = field(default_factory=list)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.documents or self.traces or self.events or self.tables)
 
     def add_stored(self, stored: Stored) -> None:
         """A file that is here already stands in for its stored copy."""
@@ -34,35 +46,58 @@ class Gathered:
         self.traces += (t for t in stored.traces if os.path.realpath(t.found.path) not in given)
 
 
-def gather(inputs: Input, scratch: Scratch, skipped: Iterable[str] = ()) -> Gathered:
-    search, gathered, given = Search(_may_be_input), Gathered(), list(flatten(inputs))
+def gather(
+    inputs: Input,
+    scratch: Scratch,
+    options: LogOptions,
+    skipped: Iterable[str] = (),
+    remembered: Mapping[str, LogOptions] | None = None,
+) -> Gathered:
+    """`remembered` has the options of some files, by their real paths."""
+    search, gathered = Search(_may_be_input), Gathered()
+    given, keys = list(flatten(inputs, gathered.tables)), telling_keys(options)
     for path in skipped:
         search.claim(path)
     for each in given:
         if isinstance(each, str):
             search.expect(each)
+            gathered.folders += [each] * os.path.isdir(each)
     for each in given:
         for found in search.expand(each) if isinstance(each, str) else [each]:
-            target = _sorted(found, scratch) if isinstance(found, Found) else found
+            own = None
+            if remembered and isinstance(found, Found):
+                own = remembered.get(os.path.realpath(found.path))
+            target = _sorted(found, scratch, own or options) if isinstance(found, Found) else found
             if isinstance(target, TraceFile):
-                gathered.traces.append(target)
-            elif isinstance(target, Mapping) and _is_event(target):
+                gathered.traces.append(target._replace(options=own))
+            elif isinstance(target, Mapping) and "phases" not in target and keys & target.keys():
                 gathered.events.append(target)
+            elif isinstance(target, str):
+                gathered.passed_over.append(target)
+            elif isinstance(target, InputError) and _is_bystander(target.location.path, given):
+                gathered.passed_over.append(target.location.path)
             else:
                 gathered.documents.append(target)
     return gathered
 
 
 def _may_be_input(name: str) -> bool:
-    return (Named.DOCUMENTS.fits(name) or Named.EVENTS.fits(name)) and not Named.CASES.fits(name)
+    is_ours = Named.CASES.fits(name) or Named.RULES.fits(name)
+    return not is_ours and (_is_named_as_input(name) or not name.startswith("."))
 
 
-def _is_event(value: Mapping[str, Any]) -> bool:
-    return "phases" not in value and not KEYS_OF_EVENTS.isdisjoint(value)
+def _is_named_as_input(name: str) -> bool:
+    return Named.DOCUMENTS.fits(name) or Named.EVENTS.fits(name)
 
 
-def _sorted(found: Found, scratch: Scratch) -> Target | TraceFile:
-    """By the file's contents and failing that by its name."""
+def _is_bystander(path: str, given: Container[object]) -> bool:
+    """A file that only happens to be in a folder is no fault if it cannot be read."""
+    is_file = os.path.lexists(path) and not os.path.isdir(path)
+    return is_file and not _is_named_as_input(os.path.basename(path)) and path not in given
+
+
+def _sorted(found: Found, scratch: Scratch, options: LogOptions) -> Target | TraceFile | str:
+    """By the file's contents and failing that by its name. Only its path if it is neither."""
     name = os.path.basename(found.path)
     if Named.RULES.fits(name):
         location = Location(found.path)
@@ -73,10 +108,14 @@ def _sorted(found: Found, scratch: Scratch) -> Target | TraceFile:
         return found
     try:
         with closing(Stream(found.path, scratch.file)) as stream:
-            # `Sources` says what to do with a database of ours.
-            is_trace = holds(stream.head()) in _NO_DOCUMENT or (
-                Named.EVENTS.fits(name) and not Named.DOCUMENTS.fits(name)
+            kind = format_of(stream, options, insist=False).holds
+            # `Sources` says what is wrong with one that is no log after all.
+            is_trace = kind not in _MAY_BE_DOCUMENT or (
+                not Named.DOCUMENTS.fits(name)
+                and (Named.EVENTS.fits(name) or Named.TABLE.fits(name) or kind is Holds.BINARY)
             )
+            if not (found.insist or _is_named_as_input(name) or kind not in _MAY_BE_DOCUMENT):
+                return found.path
             if not stream.is_pipe:
                 return TraceFile(found) if is_trace else found
             if is_trace:

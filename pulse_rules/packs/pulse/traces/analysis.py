@@ -9,11 +9,12 @@ from ....analysis.analysis import Analysis
 from ....analysis.evidence import Entry
 from ....analysis.rulebook import FindingKind, Rulebook
 from ....analysis.views import UnknownLoop
+from ....analysis.wording import listing
 from ....datalog.engines import Engine
-from ....datalog.model import Prepared
+from ....datalog.model import Model, Prepared
 from ....datalog.program import Program
 from ....datalog.proofs import Fact
-from ....errors import InputError
+from ....errors import InputError, UsageError
 from ....reading.scratch import Scratch
 from ....results.audit import EventCounts
 from ....results.findings import Finding
@@ -23,6 +24,7 @@ from ..pack import stranger_to_pulse
 from .bad_records import BadRecord, as_error, find_bad_records
 from .clock import Clock, duration_ns, time_ns
 from .drafts import Draft, drafts_of
+from .fields.statements import Statements
 from .intake import Intake
 from .lower import lower_events, relations_made
 from .options import TraceOptions
@@ -30,8 +32,10 @@ from .payloads import lower_payload_faults
 from .places import Places
 from .placing import Placer
 from .sources import Sources
+from .spellings import advice_on_phases
 from .ties import settle_ties
 from .timeline import timeline_of
+from .versions import fit_versions
 from .views import EventView
 from .workspace import open_workspace
 
@@ -59,7 +63,8 @@ class Logs:
         store, self.progress = self.workspace.store, options.progress or _silent
         as_of = None if options.as_of is None else time_ns(options.as_of, store)
         self.clock = Clock(as_of, timeout, skew, options.partial)
-        self.sources = Sources(store, scratch, stranger_to_pulse)
+        self.sources = Sources(store, scratch, stranger_to_pulse, options.log)
+        self.options = options.log
 
 
 class TraceAnalysis(Analysis):
@@ -72,12 +77,19 @@ class TraceAnalysis(Analysis):
         corpus.finish()
         corpus.commands = {"audit"}
 
-        self._intake = Intake(self._store, self.sources.containers)
         loop_ids = {entry.id for entry in corpus.entries.values() if entry.kind == "loop"}
+        files = list(self.sources.logs())
+        statements = Statements(
+            self._store,
+            [logs.options, *(file.options for file in files)],
+            {key for file in files for key in file.folders},
+            loop_ids.pop() if len(loop_ids) == 1 else None,
+        )
+        self._intake = Intake(self._store, files, statements)
         self.lowered = lower_events(
             self._store,
             self._intake,
-            only_loop=loop_ids.pop() if len(loop_ids) == 1 else None,
+            statements,
             token_names={*corpus.registry.tokens, *_tokens_of_manifests(corpus)},
             report_bytes=lambda done, total: self.progress("reading", done, total),
         )
@@ -85,17 +97,23 @@ class TraceAnalysis(Analysis):
 
         logs.workspace.fit_to(self.lowered.events)
         self.now = logs.clock.now(self.lowered.latest)
-        settings: dict[str, list[tuple[int, ...]]] = {
+        settings: dict[str, list[tuple[int | str, ...]]] = {
             "auditing": [()],
             "events_only": [()] * events_only,
             "partial": [()] * logs.clock.is_partial,
             "now": [] if self.now is None else [(self.now,)],
             "run_timeout": [(logs.clock.run_timeout,)],
             "clock_skew": [(logs.clock.skew,)],
+            "missing_path": [*self.lowered.spellings.missing],
         }
-        prepared = Prepared(self._store, relations_made())
-        super().__init__(rulebook, corpus, engine, settings, prepared)
-        settle_ties(self.model)
+
+        def start() -> Model:
+            prepared = Prepared(self._store, relations_made())
+            Analysis.__init__(self, rulebook, corpus, engine, settings, prepared)
+            settle_ties(self.model)
+            return self.model
+
+        fit_versions(start(), start)
 
     @cached_property
     def entries(self) -> Mapping[int, Entry | UnknownLoop]:
@@ -142,6 +160,16 @@ class TraceAnalysis(Analysis):
     def bad_records(self, limit: int | None) -> tuple[Counter[str], list[BadRecord]]:
         """How many records each rule refuses, and the first of them."""
         return find_bad_records(self._store, limit)
+
+    def no_events(self, command: str) -> UsageError:
+        """Says what the input has instead."""
+        passed_over, facts = self.sources.passed_over, self.evidence.facts
+        names = {str(row[2]) for row in facts.get("phase", ())}
+        names |= {str(row[2]) for row in facts.get("logged_as", ())}
+        problem = f"nothing to {command}: found no event"
+        if foreign := self.lowered.dropped.get("foreign"):
+            problem += f" among {foreign:,} records{advice_on_phases(self._store, names)}"
+        return UsageError(problem + f" (passed over: {listing(passed_over)})" * bool(passed_over))
 
     def file_of(self, event: int) -> str:
         return self._intake.container_of(event).path

@@ -24,8 +24,10 @@ _ID = "text or a whole number"
 _TOKENS = "a list of tokens"
 _EXPECTED = {
     "status": "ok, error, rolled_back or running",
+    "rolled_back": "true or false",
+    "end_time": "a time that is not before the event's start",
     "seq": "a whole number",
-    "time": 'RFC 3339 with an offset, as in "2026-04-10T12:00:00Z", or a number since the epoch, '
+    "time": 'RFC 3339, as in "2026-04-10T12:00:00Z", or a number since the epoch, '
     + limits.TIME_RANGE,
     "duration_ms": "a number, 0 or more",
     "calls": "a list of text",
@@ -45,9 +47,10 @@ _EXPECTED = {
 }
 _WHOLE_RECORD = {
     "#object": "an event must be a JSON object",
-    "#span": "this span, or one of its `pulse.` attributes, is not OTLP/JSON",
+    "#span": "this span is not OTLP/JSON",
 }
 _LEFT_OUT = "this event was left out of the audit"
+_ADVICE = {"status": "; say what the word means, as in --status timeout=error"}
 _COUNT = "SELECT fault, count(*) FROM fault GROUP BY fault"
 _FIRST = "SELECT * FROM fault WHERE list_contains($1, fault) ORDER BY event LIMIT $2"
 
@@ -95,10 +98,9 @@ def as_error(bad: BadRecord, places: Places) -> InputError:
         return _syntax_error(record)
     if bad.fault == "#duplicate":
         return _duplicate_key(record)
-    if bad.fault == "phase_id" and b"pulse.phase_id" in (record.text or b""):
-        bad = bad._replace(fault="#span")
     keys: list[Key] = [bad.fault] if bad.place is None else [str(bad.tokens), bad.place, bad.fault]
-    return InputError("invalid-event", _problem(bad), places.locate(bad.event, keys), _LEFT_OUT)
+    advice = _LEFT_OUT + _ADVICE.get(bad.fault, "")
+    return InputError("invalid-event", _problem(bad), places.locate(bad.event, keys), advice)
 
 
 def _problem(bad: BadRecord) -> str:

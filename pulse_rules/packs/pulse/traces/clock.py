@@ -10,6 +10,10 @@ from ..lowering.values import duration_ms
 
 _NUMBER = re.compile(r"(0|[1-9][0-9]*)(\.[0-9]+)?")
 _SIZE = re.compile(r"([0-9]+(?:\.[0-9]+)?) ?([kmgt])(i?)b?", re.IGNORECASE)
+_AS_TIME = """
+SELECT CASE WHEN NOT moment.is_local AND is_in_range(moment.ns) THEN moment.ns END
+FROM (SELECT read_time($1::VARCHAR, $2::VARCHAR) AS moment)
+"""
 _LONGEST_NS = 2**62
 _YEAR_1973, _YEAR_2001 = 10**17, 10**18
 
@@ -57,9 +61,9 @@ def time_ns(given: str | float | datetime, store: Store) -> int:
     text = given.isoformat() if isinstance(given, datetime) else str(given)
     if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
         text += "T00:00:00Z"
-    parameters = [text.encode(errors="replace").decode(), _NUMBER.fullmatch(text) is not None]
-    [(time,)] = store.run("SELECT as_time($1::VARCHAR, $2::BOOLEAN)", (), parameters)
-    if time is None or time < 0:
+    kind = "DOUBLE" if _NUMBER.fullmatch(text) else "VARCHAR"
+    [(time,)] = store.run(_AS_TIME, (), [text.encode(errors="replace").decode(), kind])
+    if time is None:
         advice = "write it with an offset, as in 2026-04-10T12:00:00Z, between 1970 and 2261"
         raise UsageError(f"`{given}` is not a time; {advice}")
     return int(time)

@@ -5,14 +5,18 @@ from typing import Any, NamedTuple
 
 from ....datalog.store import Store
 from ....json_text import encode
+from .spans import SPAN_SCOPE
 
 # A trace may have a million events, and the last few are what led to a fault.
 LONGEST_RUN = 50
 
 _WANTED = "(SELECT unnest($1::JSON::BIGINT[]) AS wanted)"
+# A span's id is left out, so that a finding has one fingerprint in every container.
 _EVENTS = f"""
 SELECT
-    event, logged.trace_id, is_anonymous, loop_id, phase_id, event_id, seq, logged.time, position
+    event, logged.trace_id, is_anonymous, loop_id, phase_id,
+    CASE WHEN starts_with(id_scope, '{SPAN_SCOPE}') THEN NULL ELSE event_id END,
+    seq, logged.time, position
 FROM logged SEMI JOIN {_WANTED} ON event = wanted
 LEFT JOIN (FROM sequenced SEMI JOIN {_WANTED} ON event = wanted) USING (event)
 """

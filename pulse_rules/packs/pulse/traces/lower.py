@@ -4,14 +4,17 @@ import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from ....datalog.store import Store
+from ....datalog.store import Parameters, Store
 from ....errors import UsageError
+from .fields.statements import Statements
 from .intake import Intake
-from .scripts import insert_events, script
+from .reshaping import reshape
+from .scripts import script
+from .spellings import Spellings, spellings_in
 
-# In this order, since a batch may hold CloudEvents.
-_SHAPES = ("batches", "spans", "cloudevents", "signals", "invocations")
-
+_HAS_SOURCES = """
+SELECT 1 FROM detail WHERE origin IS NOT NULL UNION ALL SELECT 1 FROM logged WHERE is_signal LIMIT 1
+"""
 _GAPS = """
 SELECT
     count(seq) NOT IN (0, count(*)) OR count(time) NOT IN (0, count(*)),
@@ -41,35 +44,35 @@ class Lowered(NamedTuple):
     unknown_fields: dict[str, int]
     events: int
     latest: int | None
+    spellings: Spellings
 
 
 def prepare(store: Store) -> None:
-    store.run(script("tables") + script("macros"))
+    store.run("".join(map(script, ("tables", "macros", "times", "fields"))))
 
 
 def lower_events(
     store: Store,
     intake: Intake,
-    only_loop: str | None,
+    statements: Statements,
     token_names: Iterable[str],
     report_bytes: Callable[[int, int], object],
 ) -> Lowered:
-    """`only_loop` is the loop of an event that names none. `token_names` spell CloudEvent types."""
+    """`token_names` spell CloudEvent types."""
     names = sorted(token_names)
     store.run("SET VARIABLE token_names = $1::VARCHAR[]", (), [names])
     store.run("SET VARIABLE token_keys = $1::VARCHAR[]", (), [[name.lower() for name in names]])
-    intake.run(only_loop, report_bytes)
-    for shape in _SHAPES:
-        if store.run("SELECT 1 FROM logged WHERE shape = $1 LIMIT 1", (), [shape]):
-            if shape == "spans":
-                store.run(script("span_macros"))
-            store.run(insert_events(script(shape)), (), {"only_loop": only_loop})
+    intake.run(report_bytes)
+    reshape(store, statements)
     for name in ("mentions", "details", "faults", "sortable"):
         store.run(script(name))
     if store.run("SELECT event FROM fault UNION ALL SELECT event FROM dropped_event LIMIT 1"):
         store.run(script("drop"))
 
-    _drop(store, "repeats")
+    spellings = spellings_in(store, statements, intake)
+    _drop(store, "repeats", {"firsts": intake.firsts})
+    if store.run(_HAS_SOURCES):
+        store.run(script("shared_ids"))
     [(has_gaps, has_running)] = store.run(_GAPS)
     if has_gaps:
         store.run(script("half_ordered"))
@@ -84,7 +87,7 @@ def lower_events(
             "two different phases of this input have one hash, so it cannot be audited"
         )
     dropped = dict(store.run("SELECT reason, count(*) FROM dropped_event GROUP BY reason"))
-    return Lowered(dropped, dict(store.run(_UNKNOWN_FIELDS)), events, latest)
+    return Lowered(dropped, dict(store.run(_UNKNOWN_FIELDS)), events, latest, spellings)
 
 
 def relations_made() -> dict[str, str | None]:
@@ -93,6 +96,6 @@ def relations_made() -> dict[str, str | None]:
     return {name: f"FROM {name}{suffix}" if suffix else None for name, suffix in found}
 
 
-def _drop(store: Store, chooser: str) -> None:
-    if store.run(script(chooser)) != [(0,)]:
+def _drop(store: Store, chooser: str, parameters: Parameters = ()) -> None:
+    if store.run(script(chooser), (), parameters) != [(0,)]:
         store.run(script("drop"))

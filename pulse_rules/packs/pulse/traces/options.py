@@ -4,6 +4,8 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import NamedTuple, TypeAlias
 
+from ....reading.log_options import USUAL, LogOptions
+
 Progress: TypeAlias = Callable[[str, int, int], object]
 """Called with the stage (`reading`, `checking` or `writing`), the work done, and all of it."""
 
@@ -17,3 +19,4 @@ class TraceOptions(NamedTuple):
     memory_limit: str | int | None = None
     progress: Progress | None = None
     clock_skew: str | float | timedelta = "5s"
+    log: LogOptions = USUAL

@@ -10,7 +10,9 @@ from ....reading.container import Record
 from ....reading.json_reader import JsonDocument
 from ....reading.source import Key, Source, pointer_to
 from ....results.findings import Location
-from .intake import PLACE_SHIFT, RECORD_SHIFT, Intake
+from .intake import Intake
+from .numbering import RECORD_SHIFT, place_of
+from .otlp_json import places_of_spans
 
 
 class Places:
@@ -30,7 +32,7 @@ class Places:
             self._outlines[number] = _Outline.of(record)
         if (outline := self._outlines[number]) is None:
             return record.location
-        start = outline.keys_of((event - (number << RECORD_SHIFT)) >> PLACE_SHIFT)
+        start = outline.keys_of(place_of(event))
         whole = outline.locate(start)
         field = outline.locate(outline.present([*start, *keys], member))
         return field if field.line == whole.line else whole
@@ -83,16 +85,9 @@ def within(record: Record, inner: Location, pointer: str = "") -> Location:
 
 def _parts(value: Any) -> Iterator[tuple[Key, ...]]:
     """The keys of each event in a record that holds several."""
-    for index in range(len(_list(value))):
-        yield (index,)
-    for r, resource in enumerate(_list(value, "resourceSpans")):
-        for scopes in ("scopeSpans", "instrumentationLibrarySpans"):
-            for s, scope in enumerate(_list(resource, scopes)):
-                for index in range(len(_list(scope, "spans"))):
-                    yield ("resourceSpans", r, scopes, s, "spans", index)
-
-
-def _list(value: Any, key: str | None = None) -> list[Any]:
-    if key is not None:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, list) else []
+    if isinstance(value, list):
+        yield from ((index,) for index in range(len(value)))
+    elif isinstance(value, dict) and isinstance(runs := value.get("executions"), list):
+        yield from (("executions", index) for index in range(len(runs)))
+    else:
+        yield from (keys for keys, _, _ in places_of_spans(value))

@@ -6,10 +6,10 @@ from datetime import date
 from itertools import islice
 from uuid import UUID
 
-from ....errors import InputError
-from ....reading import limits
-from ....reading.container import TOO_LONG, Container, Lines, Record
-from ....results.findings import Location
+from .....errors import InputError
+from .....reading import limits
+from .....reading.container import TOO_LONG, Container, Lines, Record
+from .....results.findings import Location
 
 _EVENTS_PER_BATCH = 5000
 

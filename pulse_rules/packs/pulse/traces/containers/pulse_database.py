@@ -8,12 +8,12 @@ from contextlib import closing, suppress
 from operator import itemgetter
 from pathlib import Path
 
-from ....errors import InputError
-from ....reading.container import Container, DamagedError, Lines, Record
-from ....reading.json_reader import read_json
-from ....reading.parsed import Parsed
-from ....reading.source import Source
-from ....results.findings import Location
+from .....errors import InputError
+from .....reading.container import Container, DamagedError, Lines, Record
+from .....reading.json_reader import read_json
+from .....reading.parsed import Parsed
+from .....reading.source import Source
+from .....results.findings import Location
 
 _COLUMNS = {
     "signals": (

@@ -1,0 +1,51 @@
+"""The statements that read the records of one audit, each in the dialect of its log."""
+
+from collections.abc import Iterable, Mapping, Sequence, Set
+
+from .....datalog.store import Store
+from .....reading.container import Column
+from .....reading.log_options import LogOptions
+from .insertion import Usage, insert_events
+from .layouts import JsonLayout, TableLayout
+from .names import FALLBACKS, ID_SCOPE, RARE_KEYS, phase_paths
+from .options import Dialect, dialect_of
+
+
+class Statements:
+    def __init__(
+        self, store: Store, options: Iterable[LogOptions], folder_keys: Set[str], loop: str | None
+    ) -> None:
+        """`loop` is that of an event that names none. Raises UsageError."""
+        self.dialects = [dialect_of(each, store) for each in dict.fromkeys(options)]
+        self.usage = Usage()
+        self._folder_keys, self._loop = folder_keys, loop
+
+    def number_of(self, options: LogOptions) -> int:
+        return [dialect.options for dialect in self.dialects].index(options)
+
+    def for_table(
+        self, records: str, dialect: int, columns: Sequence[Column], folders: Mapping[str, str]
+    ) -> str:
+        layout = TableLayout(columns, folders)
+        return insert_events(records, layout, self.dialects[dialect], self.usage, self._loop)
+
+    def for_json(self, records: str, dialect: int, seen: Set[str]) -> str:
+        """Of records as they were written. `seen` has the rare keys that they are known to have."""
+        return self._for_json(records, self.dialects[dialect], seen, may_hold_more=True)
+
+    def for_reshaped(self, records: str, dialect: int) -> str:
+        return self._for_json(records, self.dialects[dialect], RARE_KEYS | FALLBACKS)
+
+    def for_ours(self, records: str, dialect: int) -> str:
+        """Of records that a script has written in our own names, which no option can move."""
+        given = self.dialects[dialect]
+        unmapped = given._replace(options=given.options._replace(fields=()))
+        return self._for_json(records, unmapped, {ID_SCOPE})
+
+    def _for_json(
+        self, records: str, dialect: Dialect, seen: Set[str], *, may_hold_more: bool = False
+    ) -> str:
+        phase_keys = {path.rpartition(".")[2] for path in phase_paths(dialect.options)}
+        known = seen | dialect.paths
+        layout = JsonLayout(known, self._folder_keys, phase_keys, may_hold_more=may_hold_more)
+        return insert_events(records, layout, dialect, self.usage, self._loop)

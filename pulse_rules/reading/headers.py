@@ -1,0 +1,46 @@
+"""Finds the header of a CSV file, and with it the separator."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator, Set
+from contextlib import suppress
+from typing import NamedTuple
+
+_SEPARATORS = ",;\t|"
+_MOST_LINES = 50
+
+
+class Header(NamedTuple):
+    line: int
+    """From 1. Any line before it is a title, or blank."""
+    text: bytes
+    separator: str
+    names: list[str]
+
+
+def plain_name(column: str) -> str:
+    """A spreadsheet or a warehouse may write `phase_id` as `Phase ID` or `PHASE_ID`."""
+    return re.sub(r"[\s-]+", "_", column.strip().lower())
+
+
+def header_with(names: Set[str], start: bytes) -> Header | None:
+    """The first line of a text that has one of these names as a cell."""
+    wanted = set(map(plain_name, names))
+    found = [h for h in _candidates(start) if not wanted.isdisjoint(map(plain_name, h.names))]
+    return min(found, key=lambda header: (header.line, -len(header.names)), default=None)
+
+
+def likeliest_header(start: bytes) -> Header | None:
+    """The first of the most lines that have one number of cells, if that is more than one."""
+    rows = [each for each in _candidates(start) if len(each.names) > 1]
+    shapes = Counter((each.separator, len(each.names)) for each in rows)
+    return max(rows, key=lambda each: shapes[each.separator, len(each.names)], default=None)
+
+
+def _candidates(start: bytes) -> Iterator[Header]:
+    for number, line in enumerate(start.splitlines()[:_MOST_LINES], 1):
+        for separator in _SEPARATORS:
+            with suppress(csv.Error):
+                [names] = csv.reader([line.decode(errors="replace")], delimiter=separator)
+                yield Header(number, line, separator, names)
