@@ -5,6 +5,7 @@ from .commands.check.command import check
 from .commands.compat.command import compat, compat_against
 from .commands.database.load import load
 from .commands.derive import DerivedLoop, derive, derive_regex, has_progress, reachable_set
+from .commands.discover import discover
 from .commands.project import project
 from .commands.query.ask import query, why
 from .commands.query.connect import connect
@@ -21,6 +22,7 @@ from .reporting.json_report import report_as_json
 from .results.audit import AuditedLoop, AuditReport, Deviation, EventCounts, OpenItem, TraceCounts
 from .results.automaton import Automaton
 from .results.compat import Change, ComparedLoop, CompatReport, Dependant
+from .results.discovery import Assumption, Discovery, RareStep
 from .results.findings import (
     BaselineUse,
     DerivationStep,
@@ -37,6 +39,7 @@ from .results.projection import Conversation, Obligation, Projection
 from .results.query import CaseResult, Explanation, Loaded, RuleTestReport, UnfiredRule
 
 __all__ = [
+    "Assumption",
     "AuditReport",
     "AuditedLoop",
     "Automaton",
@@ -51,6 +54,7 @@ __all__ = [
     "DerivationStep",
     "DerivedLoop",
     "Deviation",
+    "Discovery",
     "EventCounts",
     "Explanation",
     "FactSheet",
@@ -67,6 +71,7 @@ __all__ = [
     "Premise",
     "Projection",
     "PulseRulesError",
+    "RareStep",
     "Record",
     "Related",
     "Report",
@@ -85,6 +90,7 @@ __all__ = [
     "connect",
     "derive",
     "derive_regex",
+    "discover",
     "extension_faults",
     "has_progress",
     "is_additive_extension",

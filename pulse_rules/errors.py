@@ -12,6 +12,7 @@ InputRule = Literal[
     "limit-exceeded",
     "invalid-registry",
     "invalid-event",
+    "invalid-graph",
     "invalid-rule",
     "invalid-config",
     "invalid-baseline",

@@ -21,7 +21,12 @@ LEVELS = {name: level for level, names in enumerate(LAYERS) for name in names}
 # The engine; the lowering of traces, which is SQL; the database file; and users' own SQL.
 MAY_RUN_SQL = (
     *("datalog", "packs.pulse.traces", "storing", "commands.database"),
-    *("commands.query.console", "commands.query.connect", "server.sandbox"),
+    *(
+        "packs.pulse.discovery.mining",
+        "commands.query.console",
+        "commands.query.connect",
+        "server.sandbox",
+    ),
 )
 
 FILES = {

@@ -9,6 +9,7 @@ from ..errors import PulseRulesError, UsageError
 from . import (
     check_commands,
     completion,
+    discover_command,
     loop_commands,
     query_commands,
     rule_commands,
@@ -20,6 +21,7 @@ from .output import Exit, complain
 @click.group(
     commands=[
         *check_commands.COMMANDS,
+        *discover_command.COMMANDS,
         *loop_commands.COMMANDS,
         *query_commands.COMMANDS,
         *rule_commands.COMMANDS,

@@ -34,7 +34,8 @@ from ..storing.stored import Stored, read_stored
 from .request import Request
 
 if TYPE_CHECKING:
-    from ..packs.pulse.traces.analysis import Logs, TraceAnalysis
+    from ..packs.pulse.traces.analysis import TraceAnalysis
+    from ..packs.pulse.traces.logs import Logs
     from ..packs.pulse.traces.options import TraceOptions
 
 R = TypeVar("R", bound=Report)
@@ -102,7 +103,7 @@ class Run:
 
     def open_logs(self, options: TraceOptions) -> Logs:
         # Imported late, because it needs DuckDB and a plain `check` loads that while it waits.
-        from ..packs.pulse.traces.analysis import Logs
+        from ..packs.pulse.traces.logs import Logs
 
         return Logs(self.rules.book.program, options, self.scratch)
 

@@ -1,5 +1,6 @@
 """What kind of file a file is. A search asks its name, and a reader its first bytes."""
 
+import json
 import re
 from collections.abc import Set
 from enum import Enum, auto
@@ -88,13 +89,13 @@ _XES = rb"\s*(<\?[^>]*>\s*|<!--.*?-->\s*|<!DOCTYPE[^[>]*(\[.*?\])?>\s*)*+<(\w+:)
 _CONSOLE_SPAN = rb'"span_id": "0x'
 _MANIFEST = rb'"?(pulse_protocol_version|choreography_id)"?\s*:'
 _FOREIGN_FORMATS = {
-    rb"PK\3\4.*xl/": "an Excel workbook",
-    rb"PK\3\4": "a zip archive",
+    rb"PK\x03\x04.*xl/": "an Excel workbook",
+    rb"PK\x03\x04": "a zip archive",
     rb"\xd0\xcf\x11\xe0": "an Excel 97 workbook or another Office file",
     rb".{257}ustar": "a tar archive",
     rb"7z\xbc\xaf": "a 7-Zip archive",
     rb"\x04\x22\x4d\x18": "an LZ4 archive",
-    rb"Obj\1": "an Avro file",
+    rb"Obj\x01": "an Avro file",
     rb"ORC": "an ORC file",
     rb"FEA1": "a Feather file of version 1",
     rb"\x89HDF": "an HDF5 file",
@@ -102,6 +103,12 @@ _FOREIGN_FORMATS = {
     rb"LPKSHHRH": "a systemd journal",
     rb"%PDF-": "a PDF document",
 }
+
+
+def any_key(keys: Set[str]) -> bytes:
+    """A pattern for what stands between the quotes of any of these keys, escaped or not."""
+    spelt = {json.dumps(key, ensure_ascii=each)[1:-1] for key in keys for each in (True, False)}
+    return b"|".join(re.escape(each.encode()) for each in sorted(spelt))
 
 
 def holds(head: bytes, keys: Set[str] = KEYS_OF_EVENTS) -> Holds:
@@ -115,7 +122,7 @@ def holds(head: bytes, keys: Set[str] = KEYS_OF_EVENTS) -> Holds:
         return Holds.BINARY
     if re.match(_XES, text := start_of_text(head), re.DOTALL):
         return Holds.XES
-    names = b"|".join(re.escape(key.encode()) for key in sorted(keys))
+    names = any_key(keys)
     has_events = re.search(rb'"(%s)\\?"|%s' % (names, _CONSOLE_SPAN), text)
     if re.search(_MANIFEST, text):
         return Holds.EVENTS_OR_MANIFEST if has_events else Holds.MANIFEST

@@ -10,6 +10,8 @@ from uuid import NAMESPACE_URL, uuid5
 from ..analysis.options import is_ok
 from ..commands.audit.command import audit
 from ..commands.audit.violations import VIOLATION, CloudEvent
+from ..packs.pulse.traces.fields.names import spellings_of
+from ..reading.log_options import LogOptions
 from ..reporting.json_report import report_as_json
 from ..results.audit import AuditReport, EventCounts, TraceCounts
 from . import registry, signals
@@ -90,17 +92,34 @@ def audit_events(
     with opened(settings.db) as database:
         loop = registry.find(database, loop_id) if loop_id else None
         manifests = list(registry.undamaged(registry.every_version(database)))
-    completed = (_completed(event, loop, trace_id) for event in events)
+    spelt = LogOptions.of(options.get("fields"))
+    completed = (_completed(event, loop, trace_id, spelt) for event in events)
     return _audit(settings, completed, manifests, explain, options)[0]
 
 
-def _completed(event: Reply, loop: Registered | None, trace_id: str) -> Reply:
-    if "phase_id" not in event:
+def _completed(event: Reply, loop: Registered | None, trace_id: str, spelt: LogOptions) -> Reply:
+    """With the call's trace, loop and version, wherever the event has none under any name."""
+
+    def paths(field: str) -> list[str]:
+        return [each.path for each in spellings_of(field, spelt) if each.rank != "fallback"]
+
+    def has(field: str) -> bool:
+        return any(_value_at(event, path) is not None for path in paths(field))
+
+    if not has("phase_id"):
         return event
     defaults = {"trace_id": trace_id} if trace_id else {}
-    if loop and event.get("loop_id", loop.loop_id) == loop.loop_id:
+    if loop and all(_value_at(event, path) in (None, loop.loop_id) for path in paths("loop_id")):
         defaults |= {"loop_id": loop.loop_id, "version": loop.version}
-    return defaults | event
+    lacking = (field for field in defaults if not has(field))
+    return event | {path: defaults[field] for field in lacking for path in paths(field)[:1]}
+
+
+def _value_at(record: Any, path: str) -> Any:
+    if not isinstance(record, dict):
+        return None
+    key, dot, rest = path.partition(".")
+    return record.get(path, _value_at(record.get(key), rest) if dot else None)
 
 
 def _audit(

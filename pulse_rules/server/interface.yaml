@@ -5,8 +5,9 @@ instructions: >-
   A registry and checker for PULSE loops, which are closed cycles of agent work described by JSON
   manifests, and a mailbox for the signals that loops send each other. Check a manifest with
   validate_manifest, then store it with register_manifest. Send with emit_signal and collect with
-  receive_signal. audit_trace finds lost signals and runs that broke their manifest. Every finding
-  has a `help` that says what to change, and a `fingerprint` that explain_finding takes.
+  receive_signal. audit_trace finds lost signals and runs that broke their manifest. If a loop has
+  no manifest yet, discover drafts one from its events or its LangGraph graph. Every finding has a
+  `help` that says what to change, and a `fingerprint` that explain_finding takes.
 
 shared:
   manifest: &manifest
@@ -24,6 +25,24 @@ shared:
     type: string
     description: One of its versions. By default, the highest.
   reads: &reads {readOnlyHint: true}
+  fields: &fields
+    type: object
+    additionalProperties: {type: [string, array], items: {type: string}}
+    description: Where `events` have a field such as phase_id or trace_id, as a key or a dotted path.
+    examples: [{phase_id: step, trace_id: request.id}]
+  statuses: &statuses
+    type: object
+    additionalProperties: {enum: [ok, error, rolled_back, running]}
+    description: What each other word for a status in `events` means.
+    examples: [{timeout: error}]
+  where: &where
+    type: string
+    description: Only the `events` for which this predicate holds count.
+    examples: ["level != 'debug'"]
+  timezone: &timezone
+    type: string
+    description: The zone of times in `events` that have none. By default, UTC.
+    examples: [Europe/Berlin]
 
 tools:
   register_manifest:
@@ -316,6 +335,45 @@ tools:
         maximum: 100
         default: 20
         description: The most findings of each rule to return, and the most violations.
+      fields: *fields
+      statuses: *statuses
+      where: *where
+      timezone: *timezone
+
+  discover:
+    description: >-
+      Draft the manifest that some `events` follow, or that a LangGraph `graph` describes, and store
+      nothing. Returns `manifests`, one for each loop and version, which register_manifest takes.
+      `assumptions` lists what the source could not show, such as each phase's kind; correct those.
+      `left_out` has the steps that `noise` dropped, and `findings` the events that were unreadable.
+    hints: *reads
+    arguments:
+      events:
+        type: array
+        minItems: 1
+        items: {type: object}
+        description: The events of several runs, as audit_trace takes them.
+        examples:
+          - - {trace_id: t1, phase_id: fetch}
+            - {trace_id: t1, phase_id: answer}
+      graph:
+        type: object
+        required: [nodes, edges]
+        description: What LangGraph's graph.get_graph().to_json() returns.
+      loop_id:
+        type: string
+        description: The id to give a loop that has none. If the events name several, the one to draft.
+        examples: [acme.triage]
+      noise:
+        type: number
+        minimum: 0
+        exclusiveMaximum: 1
+        default: 0
+        description: Leave out a step that at most this share of the runs at its phase take.
+      fields: *fields
+      statuses: *statuses
+      where: *where
+      timezone: *timezone
 
   query_facts:
     description: >-

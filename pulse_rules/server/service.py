@@ -10,8 +10,19 @@ from typing import Any
 
 from ..packs.pulse.tokens.registry import Token
 from ..packs.pulse.tokens.spelling import event_type
+from ..reading.log_options import USUAL
 from ..validation.schema import MANIFEST_SCHEMA, bundled, read_schema
-from . import audits, conformance, leases, registry, relating, sandbox, signals, topology
+from . import (
+    audits,
+    conformance,
+    discovering,
+    leases,
+    registry,
+    relating,
+    sandbox,
+    signals,
+    topology,
+)
 from .access import Access
 from .database import Database
 from .envelopes import Sealer, as_cloudevent, timestamp
@@ -125,8 +136,13 @@ class Service:
     async def audit_trace(self, store_violations: bool | None = None, **options: Any) -> Reply:
         if "events" in options:
             return await self._judge(audits.audit_events, **options)
+        if misplaced := sorted(options.keys() & USUAL.keywords()):
+            raise RefusalError(f"`{misplaced[0]}` says how to read `events`, and none were given")
         options.setdefault("as_of", timestamp())
         return await self._judge(audits.audit_stored, store_violations, **options)
+
+    async def discover(self, **arguments: Any) -> Reply:
+        return await self._workers.run(self._job(discovering.draft_manifests, **arguments))
 
     async def query_facts(self, sql: str, max_rows: int) -> Reply:
         limits = f"it ran for over {self._settings.query_seconds:g} s, or out of memory"

@@ -77,6 +77,9 @@ async def drive_tools(client):
     compared = await call("check_compat", old=PRISM, new={**manifest, "version": "9.0.0"})
     assert compared["ok"]
 
+    drafted = await call("discover", events=[{"phase_id": "ask"}, {"phase_id": "answer"}])
+    assert (await call("validate_manifest", manifest=drafted["manifests"][0]))["schema_valid"]
+
     await call("emit_signal", **outcome(id="s1", time=LONG_AGO))
     assert (await call("audit_trace"))["violations_stored"] == 1
     [signal] = (await call("receive_signal", loop_id="acme.main", acknowledge=True))["signals"]

@@ -53,7 +53,9 @@ SELECT
     coalesce(trace_id, CASE WHEN signal_status IS NULL THEN source.name END, ''),
     trace_id IS NULL,
     seq,
-    coalesce(started, ended),
+    coalesce(started, CASE WHEN fault IS NULL AND ended IS NOT NULL THEN
+        ended - least(coalesce(try((duration_ms * 1e6)::BIGINT), 0), ended)
+    END),
     coalesce(duration_ms, CASE WHEN fault IS NULL THEN (ended - started) / 1e6 END),
     workspace_id,
     event_id,

@@ -44,14 +44,21 @@ CREATE MACRO as_duration(ms) AS CASE
     WHEN isnan(ms) THEN NULL WHEN isinf(ms) THEN -1 ELSE ms
 END;
 
+-- pandas writes a timedelta as `0 days 00:00:01.5` in CSV, and as ISO 8601 has it in JSON.
+CREATE MACRO as_interval(text) AS TRY_CAST(regexp_replace(
+    regexp_replace(text, '^PT([\d.]+)S$', 'P0DT0H0M\1S'),
+    '^P(\d+)DT(\d+)H(\d+)M([\d.]+)S$', '\1 days \2 hours \3 minutes \4 seconds'
+) AS INTERVAL);
+
 -- A comma before three digits may mark thousands, so only any other is a decimal comma.
 CREATE MACRO read_duration(text) AS CASE
     WHEN text IS NULL OR is_blank(text) THEN NULL
-    ELSE as_duration(coalesce(
-        TRY_CAST(text AS DOUBLE),
-        CASE WHEN regexp_full_match(text, '\d+,(\d\d?|\d{4,})|0,\d+')
-            THEN replace(text, ',', '.')::DOUBLE ELSE -1 END
-    ))
+    ELSE as_duration(coalesce(TRY_CAST(text AS DOUBLE), CASE
+        WHEN regexp_full_match(text, '\d+,(\d\d?|\d{4,})|0,\d+')
+            THEN replace(text, ',', '.')::DOUBLE
+        WHEN regexp_full_match(text, '"?(\d+ days \d\d:\d\d:[\d.]+|P[\dDTHM.]+S)"?')
+            THEN try(epoch_us(as_interval(trim(text, '"')))) / 1000
+    END, -1))
 END;
 
 CREATE MACRO is_false(text) AS is_blank(text) OR lower(text) IN ('false', '0', '0.0');

@@ -152,3 +152,11 @@ CREATE VIEW stored_signal AS SELECT event, token, token_id, addressee FROM signa
 
 CREATE VIEW delivered AS
 SELECT event, delivered_at AS time FROM signal_row WHERE delivered_at IS NOT NULL;
+
+-- Hashed twice, since a sum of hashes of pairs would be much the same in any order.
+CREATE VIEW variant_of_on_demand AS
+SELECT trace, min(trace) OVER (PARTITION BY digest) AS variant
+FROM (
+    SELECT trace, sum(hash(hash(position, activity))::HUGEINT) AS digest
+    FROM sequenced GROUP BY trace
+);

@@ -36,7 +36,9 @@ CREATE MACRO read_time(text, kind) AS CASE
         ), false)
     WHEN text IS NULL OR is_blank(text) THEN NULL
     WHEN NOT contains(text, ':') THEN moment(CASE
-        WHEN starts_with(text, '-') OR kind = 'VARCHAR' THEN NULL
+        WHEN starts_with(text, '-') THEN NULL
+        -- In quotes, so few digits are a year or a date.
+        WHEN CASE WHEN strlen(text) BETWEEN 4 AND 8 THEN kind = 'VARCHAR' END THEN NULL
         -- A spreadsheet rounds a long number to a few digits, and marks that with a capital.
         WHEN contains(text, 'E') THEN NULL
         WHEN NOT contains(text, '.') THEN epoch_as_ns(TRY_CAST(text AS BIGINT)::HUGEINT)

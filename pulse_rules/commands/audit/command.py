@@ -58,7 +58,7 @@ def audit(
     """Hold traces to their manifests: T21–T23, and the runtime side of T01–T11.
 
     Args:
-        traces: a file, a folder, a glob, a data frame, an iterable of events as dicts, or a list of these.
+        traces: a file, folder, glob, data frame or iterable of events as dicts; or a list of these.
         manifests: the loops, as `check` takes them. An os-pulse database brings its own.
         db: a file that `load` made. It adds to `manifests`, and stands for `traces` if need be.
         fields: where a field is in the log's records, as `{"phase_id": "extra.node"}`.

@@ -45,7 +45,7 @@ class Reporter:
         events = analysis.event_counts(bad_counts.total())
         has_events = bool(events.phase_events or events.signals)
         if not has_events and (analysis.sources.are_guessed or not (errors or bad_counts)):
-            raise analysis.no_events("audit")
+            raise analysis.no_events()
         if not (events.signals or errors or analysis.evidence.refused()):
             self._require_held()
 
@@ -67,7 +67,7 @@ class Reporter:
         logs = [container.path for container in analysis.sources.containers]
         loops = summary.loops(view.places, subjects)
         if not has_events and all(f.suppression for f in findings):
-            raise analysis.no_events("audit")
+            raise analysis.no_events()
         spellings = analysis.lowered.spellings
         report = AuditReport(
             passed_over=analysis.evidence.passed_over + len(analysis.sources.passed_over),

@@ -55,8 +55,8 @@ def load(
         forget: stored files to take out, or folders of them. They need not exist any more.
         replace: forget every file that was loaded before.
 
-    `fields`, `statuses`, `where` and `timezone` are those of `audit`. They are stored with each log,
-    and apply again when it is loaded again.
+    `fields`, `statuses`, `where` and `timezone` are those of `audit`. They are stored with each
+    log, and apply again when it is loaded again.
 
     Raises:
         UsageError: if there is nothing to load, or `db` is locked, newer or not ours.

@@ -42,15 +42,22 @@ def failed_tests(manifest):
 
 def random_run(manifest, rng):
     """The events of one complete run of a sound loop, or None if no run ends."""
+    return next(random_runs(manifest, rng), (None,))[0]
+
+
+def random_runs(manifest, rng):
+    """Endlessly, the events of a complete run and the edges that it took."""
     graph = Graph(manifest)
     flow = Flow(graph, Choices(graph))
     books = Books(graph, flow)
     can_end = flow.leading_to(each for each in flow.steps if not each.marking)
-    starts = [each for each in flow.starts if each in can_end]
-    if not starts:
-        return None
+    while starts := [each for each in flow.starts if each in can_end]:
+        yield one_run(graph, flow, books, can_end, starts, rng)
+
+
+def one_run(graph, flow, books, can_end, starts, rng):
     control, ledger = rng.choice(starts), books.opening
-    timed, ready_since, now = [], {}, 0
+    timed, ready_since, now, edges = [], {}, 0, set()
     while control.marking:
         ready_since = {name: ready_since.get(name, now) for name in graph.ready(control.marking)}
         now += 1
@@ -62,7 +69,8 @@ def random_run(manifest, rng):
         timed += zip(sorted(rng.uniform(since, now) for _ in before), before, strict=True)
         timed += [(now, each) for each in rest]
         control, ledger = step.after, outcome.ledger
-    return [event for _, event in sorted(timed, key=lambda pair: pair[0])]
+        edges.update((step.phase, target) for target in step.targets)
+    return [event for _, event in sorted(timed, key=lambda pair: pair[0])], edges
 
 
 def events_of(phase, outcome, rng):

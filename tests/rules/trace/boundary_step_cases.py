@@ -170,10 +170,13 @@ CASES = {
         finds("token-duplicated", 0),
         summary={"traces": (0, 1, 0, 0), "loop_traces": [(0, 1, 0, 0), (0, 0, 1, 0)]},
     ),
-    "a version that is missing is named as such": case(
+    "each trace of a missing version is named once": case(
         CHAIN,
-        trace("a", version="7.0.0"),
-        finds("events-without-manifest", 0, help="pass that version with --manifests"),
+        trace("a b", version="7.0.0"),
+        trace("a", name="u", version="7.0.0"),
+        trace("a b c", name="v"),
+        finds("version-without-manifest", 0),
+        finds("version-without-manifest", 2),
     ),
     "a signal need not name a loop": case(
         CHAIN, OTHER, [cloudevent("ConsolidationEvent", "k", "https://example.org/feed")]

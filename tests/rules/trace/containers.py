@@ -6,6 +6,7 @@ import sqlite3
 import sys
 from contextlib import closing
 from datetime import UTC, datetime, timedelta, timezone
+from hashlib import sha256
 
 import duckdb
 
@@ -66,7 +67,7 @@ def span(event, spell_list=lambda members: members):
     failed = fields.get("status") == "error" and fields.pop("status")
     return {
         "traceId": fields.pop("trace_id"),
-        "spanId": "00f067aa0ba902b7",
+        "spanId": sha256(json.dumps(event).encode()).hexdigest()[:16],
         "startTimeUnixNano": start,
         "status": {"code": 2} if failed else {},
         "attributes": attributes(fields),

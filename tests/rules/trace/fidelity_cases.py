@@ -116,7 +116,12 @@ CASES = {
         finds("trace-order-unclear", 0),
         T21="pass",
     ),
-    "an exact repeat is dropped": case(CHAIN, trace("a b c", at=0) * 2, T21="pass"),
+    "a repeat by its id is dropped": case(
+        CHAIN, trace(*(event(name, event_id=name) for name in "abc"), at=0) * 2, T21="pass"
+    ),
+    "one time makes no repeat": case(
+        CHAIN, trace(*map(event, "abbc"), time=START), finds("illegal-step", 2)
+    ),
     "a bare repeat is a second visit": case(CHAIN, trace("a b b c"), finds("illegal-step", 2)),
     "running is superseded": case(CHAIN, trace("a~ a b~ b~ b c~ c"), T21="pass"),
     "running is superseded in a tie": case(
@@ -248,9 +253,25 @@ CASES = {
         V2,
         trace("a b", version="1.9.0"),
         trace("a c", name="u"),
-        trace("a b", name="v"),
-        finds("event-of-unknown-phase", 5),
         T21="pass",
+        summary={"loop_traces": [(1, 0, 0, 0), (1, 0, 0, 0)]},
+    ),
+    "a trace that names no version may fit any": case(
+        V1 | {"version": "1.9.0"},
+        V2,
+        trace("a b"),
+        trace("a c", name="u"),
+        summary={"loop_traces": [(1, 0, 0, 0), (1, 0, 0, 0)]},
+    ),
+    "a trace that fits no version is held to the highest": case(
+        V1 | {"version": "1.9.0"},
+        V2,
+        trace("a b b"),
+        finds("event-of-unknown-phase", 1),
+        finds("event-of-unknown-phase", 2),
+    ),
+    "a trace that names its version is held to no other": case(
+        V1, V2, trace("a b", version=V2["version"]), finds("event-of-unknown-phase", 1)
     ),
     "a trace that changes version": case(
         V1, V2, trace(event("a", version="1.0.0"), event("b", version="1.0.0"), "n c"), T21="pass"
@@ -258,12 +279,30 @@ CASES = {
     "a version with no manifest": case(
         CHAIN,
         trace("c a", version="7.0.0"),
-        finds("events-without-manifest", 0),
-        T21="pending",
-        summary={
-            "subjects": [("acme.main", "1.0.0"), ("acme.main", "7.0.0")],
-            "traces": (0, 0, 1, 0),
-        },
+        trace("a b c", name="u"),
+        finds("version-without-manifest", 0, version="7.0.0"),
+        summary={"subjects": [("acme.main", "1.0.0"), ("acme.main", "7.0.0")]},
+    ),
+    "a key that looks like a trace id": case(
+        CHAIN,
+        [event(name, request_id="r1") for name in "abc"],
+        finds(
+            "trace-id-not-read", 0, help="if that names the run, pass --field trace_id=request_id"
+        ),
+    ),
+    "that key is read once it is named": case(
+        CHAIN,
+        [event(name, request_id=run) for name in "abc" for run in "xy"],
+        options={"fields": {"trace_id": "request_id"}},
+        summary={"traces": (2, 0, 0, 0)},
+    ),
+    "that key beside a trace id": case(CHAIN, trace("a b c", request_id="r1"), T21="pass"),
+    "a key that looks like no trace id": case(CHAIN, [event(n, user_id="u") for n in "abc"]),
+    "a field that is not where it was said to be": case(
+        CHAIN,
+        trace("a b c", outcome="ok"),
+        finds("field-not-found", 0),
+        options={"fields": {"status": "outcme"}},
     ),
     "a loop with no manifest": case(
         CHAIN,
@@ -276,6 +315,7 @@ CASES = {
         CHAIN,
         loop(name="acme.other"),
         trace("z"),
+        trace("a b c", name="u", loop="acme.main"),
         finds("events-without-manifest", 0),
         summary={"subjects": [("acme.main", "1.0.0"), ("acme.other", "1.0.0"), (None, None)]},
     ),

@@ -261,7 +261,9 @@ def generate(seed, faults, sound):
             elif rng.random() < 0.15:
                 run.abort()
             events += run.events
-    events += rng.sample(events, len(events) // 10)
+    for number, event in enumerate(rng.sample(events, len(events) // 10)):
+        event.setdefault("event_id", f"sent-twice-{number}")
+        events.append(event)
     rng.shuffle(events)
     return events, sorted(expected)
 

@@ -20,6 +20,7 @@ OPTIONS = {"as_of": START + 10**6, "max_findings": 0}
 WARNINGS = {
     *("events-without-manifest", "latency-exceeded", "token-redelivered"),
     *("token-abandoned", "trace-order-unclear", "unregistered-trace-token"),
+    *("field-not-found", "trace-id-not-read"),
 }
 
 
@@ -34,8 +35,9 @@ def essence(report):
     return findings, loops, report.events, report.traces
 
 
-def test_the_generator_plants_every_kind_of_error():
-    assert {rule for rules, _ in FAULTS.values() for rule in rules} == set(RULE_NAMES) - WARNINGS
+def test_the_generator_plants_every_kind_of_error_in_a_run():
+    planted = {rule for rules, _ in FAULTS.values() for rule in rules}
+    assert set(RULE_NAMES) - planted == WARNINGS | {"version-without-manifest"}
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -9,35 +9,25 @@ from ....analysis.analysis import Analysis
 from ....analysis.evidence import Entry
 from ....analysis.rulebook import FindingKind, Rulebook
 from ....analysis.views import UnknownLoop
-from ....analysis.wording import listing
 from ....datalog.engines import Engine
 from ....datalog.model import Model, Prepared
-from ....datalog.program import Program
 from ....datalog.proofs import Fact
 from ....errors import InputError, UsageError
-from ....reading.scratch import Scratch
 from ....results.audit import EventCounts
 from ....results.findings import Finding
 from ....results.illustration import Timeline
 from ..lowering.corpus import Corpus
-from ..pack import stranger_to_pulse
 from .bad_records import BadRecord, as_error, find_bad_records
-from .clock import Clock, duration_ns, time_ns
 from .drafts import Draft, drafts_of
-from .fields.statements import Statements
-from .intake import Intake
-from .lower import lower_events, relations_made
-from .options import TraceOptions
-from .payloads import lower_payload_faults
+from .logs import Logs
+from .lower import relations_made
 from .places import Places
 from .placing import Placer
 from .sources import Sources
-from .spellings import advice_on_phases
 from .ties import settle_ties
 from .timeline import timeline_of
 from .versions import fit_versions
 from .views import EventView
-from .workspace import open_workspace
 
 _LOGGED_LOOPS = "SELECT loop, loop_id, version, min(first) FROM activity_row GROUP BY ALL"
 _SIGNALS = "status IN ('published', 'stored')"
@@ -52,21 +42,6 @@ SELECT subject, sum(events) FROM {belongs} JOIN activity_row USING (activity) GR
 """
 
 
-class Logs:
-    """Traces that are yet to be read, and the database to read them into. Add to `sources`."""
-
-    def __init__(self, program: Program, options: TraceOptions, scratch: Scratch) -> None:
-        timeout = duration_ns(options.run_timeout, "run timeout")
-        skew = duration_ns(options.clock_skew, "clock skew")
-        opening = open_workspace(program, options.memory_limit, scratch)
-        self.workspace = scratch.cleanup.enter_context(opening)
-        store, self.progress = self.workspace.store, options.progress or _silent
-        as_of = None if options.as_of is None else time_ns(options.as_of, store)
-        self.clock = Clock(as_of, timeout, skew, options.partial)
-        self.sources = Sources(store, scratch, stranger_to_pulse, options.log)
-        self.options = options.log
-
-
 class TraceAnalysis(Analysis):
     def __init__(
         self, rulebook: Rulebook, corpus: Corpus, engine: Engine, logs: Logs, *, events_only: bool
@@ -76,36 +51,10 @@ class TraceAnalysis(Analysis):
         _add_stored_manifests(corpus, self.sources)
         corpus.finish()
         corpus.commands = {"audit"}
-
-        loop_ids = {entry.id for entry in corpus.entries.values() if entry.kind == "loop"}
-        files = list(self.sources.logs())
-        statements = Statements(
-            self._store,
-            [logs.options, *(file.options for file in files)],
-            {key for file in files for key in file.folders},
-            loop_ids.pop() if len(loop_ids) == 1 else None,
-        )
-        self._intake = Intake(self._store, files, statements)
-        self.lowered = lower_events(
-            self._store,
-            self._intake,
-            statements,
-            token_names={*corpus.registry.tokens, *_tokens_of_manifests(corpus)},
-            report_bytes=lambda done, total: self.progress("reading", done, total),
-        )
-        lower_payload_faults(self._store, corpus.registry.tokens)
-
-        logs.workspace.fit_to(self.lowered.events)
+        self._logs = logs
+        self._intake, self.lowered = logs.lower(corpus)
         self.now = logs.clock.now(self.lowered.latest)
-        settings: dict[str, list[tuple[int | str, ...]]] = {
-            "auditing": [()],
-            "events_only": [()] * events_only,
-            "partial": [()] * logs.clock.is_partial,
-            "now": [] if self.now is None else [(self.now,)],
-            "run_timeout": [(logs.clock.run_timeout,)],
-            "clock_skew": [(logs.clock.skew,)],
-            "missing_path": [*self.lowered.spellings.missing],
-        }
+        settings = {**logs.settings(self.lowered), "events_only": [()] * events_only}
 
         def start() -> Model:
             prepared = Prepared(self._store, relations_made())
@@ -161,15 +110,9 @@ class TraceAnalysis(Analysis):
         """How many records each rule refuses, and the first of them."""
         return find_bad_records(self._store, limit)
 
-    def no_events(self, command: str) -> UsageError:
-        """Says what the input has instead."""
-        passed_over, facts = self.sources.passed_over, self.evidence.facts
-        names = {str(row[2]) for row in facts.get("phase", ())}
-        names |= {str(row[2]) for row in facts.get("logged_as", ())}
-        problem = f"nothing to {command}: found no event"
-        if foreign := self.lowered.dropped.get("foreign"):
-            problem += f" among {foreign:,} records{advice_on_phases(self._store, names)}"
-        return UsageError(problem + f" (passed over: {listing(passed_over)})" * bool(passed_over))
+    def no_events(self) -> UsageError:
+        rows = (row for name in ("phase", "logged_as") for row in self.evidence.facts.get(name, ()))
+        return self._logs.no_events(self.lowered, "audit", {str(row[2]) for row in rows})
 
     def file_of(self, event: int) -> str:
         return self._intake.container_of(event).path
@@ -212,12 +155,3 @@ def _add_stored_manifests(corpus: Corpus, sources: Sources) -> None:
             known.add(identity)
         wanted.append(target)
     corpus.add(wanted)
-
-
-def _tokens_of_manifests(corpus: Corpus) -> Iterator[str]:
-    for relation, column in (("emits", 2), ("takes", 2), ("connection", 3)):
-        yield from (row[column] for row in corpus.facts.get(relation, ()))
-
-
-def _silent(stage: str, done: int, total: int) -> None:
-    pass

@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ....reading.container import DamagedError
-from ....reading.file_kinds import Holds, Named, holds
-from ....reading.frames import has_frames, unframed
+from ....reading.file_kinds import Holds, Named, any_key, holds
+from ....reading.frames import has_frames
 from ....reading.headers import Header, header_with, likeliest_header
 from ....reading.log_options import LogOptions
 from ....reading.streams import FURTHEST_SKIP, Stream, as_utf8, start_of_text
@@ -46,7 +46,7 @@ def format_of(stream: Stream, options: LogOptions, *, insist: bool) -> Format:
     if kind is Holds.BINARY:
         return Format(kind)
     if insist:
-        if Named.TABLE.fits(stream.name) and (header := may_be_table and likeliest_header(start)):
+        if may_be_table and Named.TABLE.fits(stream.name) and (header := likeliest_header(start)):
             return Format(Holds.CSV, header)
         is_log = kind is Holds.EVENTS or _JSON_LINE.search(start) or has_frames(start)
         if is_log or not start.strip():
@@ -73,14 +73,14 @@ def name_of_text(head: bytes) -> str:
 
 def _has_events(stream: Stream, keys: Set[str], is_json: bool) -> bool:
     """A service may log for hours before its first event, so the whole file is searched."""
-    sign = re.compile(rb'"(?:%s)\\?"\s*:' % b"|".join(re.escape(key.encode()) for key in keys))
+    sign = re.compile(rb'"(?:%s)\\?"\s*:' % any_key(keys))
     rest, in_vain = b"", 0
     with suppress(DamagedError):
         for block in as_utf8(stream.blocks(), stream.head()):
             text = rest + block
             for found in sign.finditer(text):
                 line = text[text.rfind(b"\n", 0, found.start()) + 1 : found.end()]
-                if is_json or unframed(line).text.startswith(b"{"):
+                if is_json or has_frames(line) or line.startswith(b"{"):
                     return True
             rest = text[text.rfind(b"\n") + 1 :][-_LONGEST_START:]
             # A pipe may never end, and neither may a line.

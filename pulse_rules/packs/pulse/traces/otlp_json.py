@@ -1,4 +1,4 @@
-"""Spans out of JSON: OTLP in camelCase or snake_case, and what the SDK's console exporter prints."""
+"""Spans out of JSON: OTLP in camelCase or snake_case, and the SDK's console exporter."""
 
 import re
 from base64 import b64decode

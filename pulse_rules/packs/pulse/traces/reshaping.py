@@ -1,4 +1,4 @@
-"""Makes events of the records that were set aside, since they hold several or are in other terms."""
+"""Makes events of the records that were set aside: they hold several, or are in other terms."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice

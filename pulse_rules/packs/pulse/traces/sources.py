@@ -69,6 +69,8 @@ class Sources:
         self.errors: list[InputError] = []
         self.are_guessed = False
         """No file has events, and the logs are read only to tell what they have instead."""
+        self.divert: Callable[[Stream], bool] = lambda _: False
+        """Is shown each file first, and says whether it has taken it."""
 
     @property
     def containers(self) -> list[Container]:
@@ -139,6 +141,8 @@ class Sources:
     def _add_log(self, file: TraceFile, insist: bool) -> bool:
         stream = Stream(file.name or file.found.path, self._scratch.file, file.copy)
         self._scratch.cleanup.callback(stream.close)
+        if self.divert(stream):
+            return True
         if stranger := self._misplaced(stream.name, stream.head()):
             if file.found.insist:
                 raise stranger

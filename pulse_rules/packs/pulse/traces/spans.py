@@ -91,7 +91,8 @@ class SpanReader:
         else:
             line = _as_json(fields | {fallback("phase_id"): span.name})
             record = Reshaped(event, origin, None, line)
-            self._tasks[trace, str(span.span_id)] = task
+            if span.span_id:
+                self._tasks[trace, str(span.span_id)] = task
             self._nodes.append(_Node(record, trace, task, str(span.parent_id)))
 
 

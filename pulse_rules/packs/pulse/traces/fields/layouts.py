@@ -79,7 +79,7 @@ class JsonLayout(Layout):
         self._unread: set[str] = set()
 
     def cells(self, path: str, form: Form) -> list[Cell]:
-        cells = []
+        cells: list[Cell] = []
         if path in self._seen or not (path in RARE_KEYS or path.startswith("#")):
             cells += (self._cell(keys, form) for keys in _splits(path))
         elif path in RARE_KEYS:

@@ -84,8 +84,11 @@ def spellings_of(field: str, options: LogOptions) -> Iterator[Spelling]:
     if paths := options.paths_of(field):
         yield from (Spelling(path, "mapped") for path in paths if path)
     else:
-        yield Spelling(field, "own")
-        yield from (Spelling(alias, "alias") for alias in FIELDS[field].aliases)
+        # What the user says is one field is not guessed to be another.
+        taken = {path for _, path in options.fields}
+        if not (field == "time" and field in options.paths_of("end_time")):
+            yield Spelling(field, "own")
+        yield from (Spelling(each, "alias") for each in FIELDS[field].aliases if each not in taken)
     if paths != [""]:
         yield Spelling(fallback(field), "fallback")
 

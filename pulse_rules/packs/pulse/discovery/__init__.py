@@ -1,0 +1,1 @@
+"""Drafts manifests from what logs and LangGraph graphs show."""
