@@ -1,5 +1,6 @@
 """Seeded logs to audit: interleaved traces of one loop, about 200 bytes an event."""
 
+import csv
 import json
 import random
 from collections.abc import Iterable, Iterator
@@ -96,3 +97,13 @@ def write_events(path: Path, given: Iterable[dict[str, Any]]) -> Path:
 
 def write_log(path: Path, size: int, faulty: float = 0) -> Path:
     return write_events(path, islice(events(faulty), size))
+
+
+def write_table(path: Path, size: int) -> Path:
+    """As CSV, with only the columns that a process miner reads too."""
+    with path.open("w", newline="") as file:
+        columns = ["trace_id", "phase_id", "time", "status"]
+        table = csv.DictWriter(file, columns, restval="ok", extrasaction="ignore")
+        table.writeheader()
+        table.writerows(islice(events(), size))
+    return path

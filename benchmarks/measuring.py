@@ -4,6 +4,7 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -49,10 +50,12 @@ class Comparison(NamedTuple):
 
 def cost(command: Sequence[object], statuses: Sequence[int] = (0, 1), **options: Any) -> Cost:
     start, words = time.perf_counter(), list(map(str, command))
-    process = subprocess.Popen(words, stdout=subprocess.DEVNULL, **options)
-    _, status, usage = os.wait4(process.pid, 0)
-    if (code := os.waitstatus_to_exitcode(status)) not in statuses:
-        sys.exit(f"{words} ended with status {code}")
+    with tempfile.TemporaryFile("w+") as errors:
+        process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=errors, **options)
+        _, status, usage = os.wait4(process.pid, 0)
+        if (code := os.waitstatus_to_exitcode(status)) not in statuses:
+            errors.seek(0)
+            sys.exit(f"{errors.read()}{words} ended with status {code}")
     resident = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return Cost(time.perf_counter() - start, resident / 1e6)
 

@@ -10,6 +10,7 @@ import json
 import math
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -20,7 +21,7 @@ from pathlib import Path
 
 import awkward
 from choreographies import SHAPES, documents
-from logs import MANIFEST, write_events, write_log
+from logs import MANIFEST, write_events, write_log, write_table
 from measuring import COMMAND, Comparison, Cost, cost, median, output_of, row, table
 from oversized import EDGES, EXTREMES, Limit, cap_memory
 from pack_logs import LOGS, write_pack_log
@@ -143,6 +144,44 @@ def _opa(work: Workloads, log: Path) -> list[object]:
         file.writelines("," * bool(number) + line for number, line in enumerate(lines))
         file.write("]}")
     return ["opa", "eval", "-f", "raw", "-d", PEERS / "core.rego", "-i", path, "data.core.counts"]
+
+
+def mining(work: Workloads) -> bool:
+    """Each tool replays the log on the model that it has itself discovered."""
+    python = os.environ.get("PM4PY_PYTHON", sys.executable)
+    if subprocess.run([python, "-c", "import pm4py"], capture_output=True).returncode:
+        sys.exit("install the `peers` group, or set PM4PY_PYTHON to a Python that has pm4py")
+
+    def commands(size: int) -> list[tuple[str, list[object], list[object]]]:
+        log = write_table(work.folder / f"{size}.csv", size)
+        manifest, net = log.with_suffix(".pulse.json"), log.with_suffix(".pnml")
+        pm4py = [python, PEERS / "run_pm4py.py"]
+        return [
+            (
+                "discover",
+                [COMMAND, "discover", log, "--output", manifest],
+                [*pm4py, "discover", log, net],
+            ),
+            (
+                "audit",
+                [COMMAND, "audit", log, "--manifests", manifest],
+                [*pm4py, "replay", log, net],
+            ),
+        ]
+
+    usual, large = commands(EVENTS), commands(4 * EVENTS)
+    races = (
+        Comparison(f"`{name}`, {EVENTS:,} events", theirs, ours, 5, 5, at_least=True)
+        for name, ours, theirs in usual
+    )
+    is_met = compare(*races, ours="pm4py", theirs="pulse-rules")
+    table("Workload", "pulse-rules", "A quarter of it", "Memory", "Must")
+    for (name, more, _), (_, fewer, _) in zip(large, usual, strict=True):
+        many, few = cost(more), cost(fewer)
+        ratio = many.resident_mb / few.resident_mb
+        row(f"`{name}`, {4 * EVENTS:,} events", many, few, f"{ratio:.1f}×", "≤ 4×")
+        is_met &= ratio <= 4
+    return is_met
 
 
 def memory(work: Workloads) -> bool:
@@ -269,7 +308,7 @@ def packs(work: Workloads, small: int = 20_000, large: int = 200_000) -> bool:
 
 
 USUAL = (check, audit, growth, peers, memory, shapes)
-OTHERS = (limits, ceiling, sql, systems, choreography, serve, packs)
+OTHERS = (mining, limits, ceiling, sql, systems, choreography, serve, packs)
 PARTS = {part.__name__: part for part in (*USUAL, *OTHERS)}
 
 
