@@ -8,7 +8,7 @@ SELECT
     lag(event) OVER trace AS previous,
     lag(activity) OVER trace AS previous_activity,
     lead(event) OVER trace IS NULL AS is_last,
-    lag(time) OVER trace > time AS is_backdated,
+    time - lag(time) OVER trace AS pause,
     lag(time_key) OVER trace = time_key AND lag(seq_key) OVER trace IS NOT DISTINCT FROM seq_key
         AS is_tied,
     CASE WHEN position = 1 THEN trace_id END AS trace_id

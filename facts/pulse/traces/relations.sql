@@ -34,7 +34,7 @@ FROM half_ordered_trace JOIN logged USING (trace_id, loop_id)
 WHERE NOT by_seq AND NOT by_time AND NOT is_signal
 GROUP BY trace_id, loop_id;
 
-CREATE VIEW backdated AS SELECT event FROM sequenced WHERE is_backdated;
+CREATE VIEW backdated AS SELECT event FROM sequenced WHERE pause < 0;
 
 -- The search for an order of tied events fills this.
 CREATE TABLE untried_ties(trace BIGINT);
@@ -160,3 +160,6 @@ FROM (
     SELECT trace, sum(hash(hash(position, activity))::HUGEINT) AS digest
     FROM sequenced GROUP BY trace
 );
+
+CREATE VIEW longest_pause_on_demand AS
+SELECT activity, max(pause) AS ns FROM sequenced WHERE pause IS NOT NULL GROUP BY activity;

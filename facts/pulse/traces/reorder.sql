@@ -11,7 +11,7 @@ SELECT
     lag(event) OVER placed AS previous,
     lag(activity) OVER placed AS previous_activity,
     lead(event) OVER placed IS NULL AS is_last,
-    is_backdated,
+    pause,
     is_tied,
     CASE WHEN previous IS NULL THEN max(trace_id) OVER (PARTITION BY trace) END AS trace_id
 FROM (SELECT * EXCLUDE (previous) FROM sequenced SEMI JOIN move USING (trace))

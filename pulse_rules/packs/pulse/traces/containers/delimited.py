@@ -2,9 +2,12 @@
 
 import csv
 import glob
-from collections.abc import Collection, Iterator
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from .....datalog.store import Store
 from .....errors import InputError
@@ -16,6 +19,9 @@ from .....reading.source import as_text
 from .....reading.streams import Stream
 from .....results.findings import Excerpt, Location
 from .tables import Table
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 _READ = """
 SELECT {values} FROM read_csv(
@@ -45,8 +51,8 @@ class Delimited(Table):
         super().__init__(stream.name)
         self.size, self.columns = stream.size, [Column(n.strip(), "VARCHAR") for n in header.names]
         self._stream, self._header, self._copy, self._store = stream, header, copy, store
-        self._rejected: dict[int, str] = {}
-        """By the offset in the copy at which the row starts."""
+        self._rejected: list[int] = []
+        """The number of each row that DuckDB refused, among all the rows."""
 
     def batches(self) -> Iterator[Rows]:
         self._write_copy()
@@ -67,12 +73,30 @@ class Delimited(Table):
             yield rows._replace(query=f"{rows.query} WHERE {is_filled}")
 
     def records(self, numbers: Collection[int]) -> dict[int, Record]:
-        found, last = dict.fromkeys(numbers, Record(Location(self.path))), max(numbers)
-        taken = (place for offset, place in self._rows() if offset not in self._rejected)
-        for number, (line, text) in zip(range(last + 1), taken, strict=False):
-            if number in found:
-                found[number] = Record(self._location(line, text))
-        return found
+        places = dict(self._places_of(sorted(numbers)))
+        return {number: Record(places.get(number, Location(self.path))) for number in numbers}
+
+    def _places_of(self, numbers: Sequence[int]) -> Iterator[tuple[int, Location]]:
+        """The rows between two of them are passed over without a line of Python for each."""
+        # How many rows were taken before each that was not.
+        gaps = [row - index for index, row in enumerate(self._rejected)]
+        with self._copy.open(encoding="latin-1") as text, self._copy.open("rb") as lines:
+            reader, rows_read, lines_read = self._reader(text), 0, 0
+            rows = reader if len(self.columns) == 1 else filter(None, reader)
+            for number in numbers:
+                row = number + bisect_right(gaps, number)
+                try:
+                    cells = next(islice(rows, row - rows_read, None))
+                except (StopIteration, csv.Error):
+                    return
+                line = reader.line_num - sum(cell.count("\n") for cell in cells)
+                first = next(islice(lines, max(line - lines_read - 1, 0), None), b"")
+                rows_read, lines_read = row + 1, line
+                yield number, self._location(line, first)
+
+    def _reader(self, lines: Iterable[str]) -> "Reader":
+        csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES.most))
+        return csv.reader(lines, delimiter=self._header.separator)
 
     def _write_copy(self) -> None:
         """Every line keeps its number. A header, which `cat` may have repeated, becomes blank."""
@@ -80,7 +104,7 @@ class Delimited(Table):
         header = b"\n" + self._header.text + b"\n"
         with self._copy.open("wb") as copy:
             for batch in lines.batches():
-                text = b"\n" + (batch.text + b"\n").replace(b"\r\n", b"\n")
+                text = b"\n" + batch.text.replace(b"\r", b"") + b"\n"
                 if title:
                     skipped = min(title, batch.records)
                     text = b"\n" * (skipped + 1) + text.split(b"\n", skipped + 1)[-1]
@@ -93,36 +117,34 @@ class Delimited(Table):
         self._store.run(_FORGET_REJECTED)
         if not rejected:
             return
-        rows, waiting = self._rows(), None
+        rows = enumerate(self._rows())
         for position, kind, _ in rejected:
             # DuckDB counts from 1, and may start a row at the blank lines before it.
-            while (waiting := next(rows, None)) and waiting[0] < position - 1:
-                pass
-            if waiting is None:
+            found = next((each for each in rows if each[1][0] >= position - 1), None)
+            if found is None:
                 raise DamagedError(_BAD_QUOTE)
-            offset, (line, text) = waiting
-            self._rejected[offset] = kind
+            number, (_, line, text) = found
+            self._rejected.append(number)
             if text.strip(b" \t\n\x1a" + self._header.separator.encode()):
                 problem, advice = _PROBLEMS.get(kind, _BAD_QUOTE), "it was left out of the audit"
                 location = self._location(line, text)
                 self.errors.append(InputError("syntax-error", problem, location, advice))
 
-    def _rows(self) -> Iterator[tuple[int, tuple[int, bytes]]]:
+    def _rows(self) -> Iterator[tuple[int, int, bytes]]:
         """Where each row starts, with its line's number and text."""
         taken: list[bytes] = []
 
         def lines(file: Iterator[bytes]) -> Iterator[str]:
             for line in file:
                 taken.append(line)
-                yield line.decode("latin-1").replace("\r", " ")
+                yield line.decode("latin-1")
 
-        csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES.most))
         offset, number = 0, 1
         with self._copy.open("rb") as file, suppress(csv.Error):
-            for cells in csv.reader(lines(file), delimiter=self._header.separator):
+            for cells in self._reader(lines(file)):
                 # With one column, a blank line is a row whose cell is empty.
                 if cells or len(self.columns) == 1:
-                    yield offset, (number, taken[0])
+                    yield offset, number, taken[0]
                 offset, number = offset + sum(map(len, taken)), number + len(taken)
                 taken.clear()
 
