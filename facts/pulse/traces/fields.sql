@@ -18,8 +18,14 @@ CREATE MACRO read_id(text, kind) AS CASE
     WHEN NOT json_valid(text) OR regexp_full_match(text, '-?[0-9]+') OR kind = 'VARCHAR' THEN text
     WHEN regexp_full_match(text, '-?[0-9]{1,15}\.0+') THEN split_part(text, '.', 1)
     WHEN is_blank(text) THEN NULL
-    WHEN kind = 'CELL' THEN text
     ELSE bad_text()
+END;
+
+-- The same for a cell, which is never of a wrong type.
+CREATE MACRO read_cell(text) AS CASE
+    WHEN is_blank(text) THEN NULL
+    WHEN NOT contains(text, '.0') THEN text
+    ELSE regexp_replace(text, '^(-?[0-9]{1,15})\.0+$', '\1')
 END;
 
 -- Hex digits are the same in either case, with or without the hyphens of a UUID.
@@ -29,10 +35,6 @@ CREATE MACRO is_hex_id(text) AS CASE
 END;
 
 CREATE MACRO plain_trace_id(text) AS CASE WHEN is_hex_id(text) THEN lower(text) ELSE text END;
-
-CREATE MACRO read_trace_id(text, kind) AS CASE
-    WHEN is_hex_id(text) THEN lower(text) ELSE read_id(text, kind)
-END;
 
 -- The next four take JSON as it is written, so that "5" is no number.
 CREATE MACRO read_whole(text) AS CASE

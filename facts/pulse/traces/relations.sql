@@ -55,7 +55,10 @@ SELECT step.event FROM step ASOF JOIN (FROM unread_line WHERE trace_id IS NULL) 
 WHERE if(position = 1, (later >> 32) - (line.event >> 32) <= 1, line.event > earlier);
 
 CREATE VIEW gap_after_on_demand AS
-WITH ending AS (SELECT event, trace.trace_id FROM sequenced JOIN trace USING (trace) WHERE is_last)
+WITH ending AS (
+    SELECT event, trace.trace_id FROM sequenced JOIN trace USING (trace)
+    WHERE is_last AND EXISTS (FROM unread_line)
+)
 SELECT ending.event FROM ending JOIN unread_line AS line USING (trace_id)
 WHERE line.event > ending.event
 UNION

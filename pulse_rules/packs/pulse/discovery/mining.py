@@ -105,8 +105,11 @@ class Miner:
         for remaining in range(_ROUNDS, -1, -1):
             sketches = sketches_of(model, chosen)
             drafts = {loop: draft(sketch, self._tokens) for loop, sketch in sketches.items()}
+            corpus, drafted_for = self._read(drafts)
+            if not (held or model.rows("may_misfit")):
+                return [_Trial(0, 0, each) for each in drafts.values()]
             partners = _partners(model)
-            audited = self._audited(drafts)
+            audited = self._model({"drafted_for": drafted_for}, corpus)
             blamed = _rows(audited, "misfit_phase")
             misplaced = Counter(loop for loop, _ in {(loop, trace) for loop, _, trace in blamed})
             deviating = Counter(loop for loop, _ in _rows(audited, "misfit"))
@@ -127,12 +130,13 @@ class Miner:
             model = self._model({"held_in_order": sorted(held)})
         return list(best.values())
 
-    def _audited(self, drafts: Mapping[int, Draft]) -> Model:
+    def _read(self, drafts: Mapping[int, Draft]) -> tuple[Corpus, list[tuple[int, int]]]:
+        """With the number that each loop's draft has there."""
         corpus = self._open_corpus()
         numbers = corpus.read([each.manifest for each in drafts.values()])
         if len(numbers) < len(drafts):
             raise UsageError(f"these phases do not fit in a manifest: {corpus.errors[-1].message}")
-        return self._model({"drafted_for": list(zip(drafts, numbers, strict=True))}, corpus)
+        return corpus, list(zip(drafts, numbers, strict=True))
 
     def _model(self, facts: Inputs, corpus: Corpus | None = None) -> Model:
         """It takes the place of the one before."""

@@ -45,13 +45,14 @@ def reading(
 ) -> str:
     """NULL where the record leaves it out. `words` gives the status that each word means."""
     value, kind = cell.value, cell.kind
+    as_id = f"read_cell({value})" if kind == "'CELL'" else f"read_id({value}, {kind})"
     match holds:
         case "id":
-            return f"read_id({value}, {kind})"
+            return as_id
         case "version":
-            return f"read_id({value}, replace({kind}, 'CELL', 'VARCHAR'))"
+            return f"nullif({value}, '')" if kind == "'CELL'" else as_id
         case "trace id":
-            text = f"read_trace_id({value}, {kind})"
+            text = f"CASE WHEN is_hex_id({value}) THEN lower({value}) ELSE {as_id} END"
             # OpenTelemetry's logging writes zeros outside a span.
             is_zero = f"ltrim({value}, '0') = ''"
             is_otel = spelling.path.lower().endswith("traceid")
