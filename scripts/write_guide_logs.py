@@ -1,6 +1,6 @@
 """Runs the agent and the service of docs/guide.md, and keeps what they log in examples/.
 
-uv run --no-project --group fixtures python -m scripts.write_guide_logs
+It needs the `fixtures` group: python -m scripts.write_guide_logs
 """
 
 import json

@@ -1,6 +1,6 @@
 """Has real libraries write the same four runs, as the fixtures of tests/packs/pulse/traces.
 
-uv run --no-project --group fixtures python -m scripts.write_logs
+It needs the `fixtures` group: python -m scripts.write_logs
 """
 
 import json

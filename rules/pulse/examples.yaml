@@ -834,14 +834,10 @@ compat:
     - id: b
       kind: act
       successors: [c]
-      outputs:
-        tokens: [ConsolidationEvent]
     - id: c
       kind: act
       successors: [a]
-    connections:
-    - {id: c, emit_phase: b, token: ConsolidationEvent, to_loop: acme.other}
-    - {id: c, emit_phase: b, token: ConsolidationEvent, to_loop: acme.other}
+    invariants: {kappa_routing: true}
 --- # deliberation-skipped
 audit:
 - trace_id: t
@@ -1404,6 +1400,24 @@ compat:
     cadence:
       type: manual
       params: {}
+--- # field-not-found
+audit:
+- {trace_id: t, outcome: ok, phase_id: a}
+- {trace_id: t, outcome: ok, phase_id: b}
+- {trace_id: t, outcome: ok, phase_id: c}
+manifests:
+- loop_id: acme.main
+  phases:
+  - id: a
+    kind: retrieve
+    successors: [b]
+  - id: b
+    kind: act
+    successors: [c]
+  - id: c
+    kind: act
+    successors: [a]
+fields: {status: outcme}
 --- # filter-narrowed
 compat:
   old:
@@ -2396,7 +2410,7 @@ check:
   nesting:
     parent_loop: null
     inner_loops:
-    - {loop_id: a.c, trigger: 'phase:a', wait: until_done}
+    - {loop_id: a.c, trigger: 'phase:a', wait: fire_forget}
 - loop_id: a.b
   phases:
   - id: a
@@ -3948,6 +3962,23 @@ manifests:
     successors: []
   closure: {from_phase: a, to_phase: a}
   invariants: {trace_id_propagation: true}
+--- # trace-id-not-read
+audit:
+- {phase_id: a, request_id: r1}
+- {phase_id: b, request_id: r1}
+- {phase_id: c, request_id: r1}
+manifests:
+- loop_id: acme.main
+  phases:
+  - id: a
+    kind: retrieve
+    successors: [b]
+  - id: b
+    kind: act
+    successors: [c]
+  - id: c
+    kind: act
+    successors: [a]
 --- # trace-order-unclear
 audit:
 - {trace_id: t, phase_id: a}
@@ -4420,6 +4451,25 @@ compat:
     - id: c
       kind: act
       successors: [a]
+--- # version-without-manifest
+audit:
+- {trace_id: t, version: 7.0.0, phase_id: c}
+- {trace_id: t, version: 7.0.0, phase_id: a}
+- {trace_id: u, phase_id: a}
+- {trace_id: u, phase_id: b}
+- {trace_id: u, phase_id: c}
+manifests:
+- loop_id: acme.main
+  phases:
+  - id: a
+    kind: retrieve
+    successors: [b]
+  - id: b
+    kind: act
+    successors: [c]
+  - id: c
+    kind: act
+    successors: [a]
 --- # wait-added
 compat:
   old:

@@ -310,6 +310,15 @@ def test_a_file_of_format_1_opens_whole(folder, sql):
     assert sql("select token from has_payload_schema where token like 'body%'", "--db", DB)
 
 
+def test_a_log_that_was_stored_before_other_names_were_read_still_opens(folder, sql):
+    """The first release made this too. Its log has two trace ids that differ, and a time with no
+    zone beside one with a zone. Either would stop a command that read the file today."""
+    packed = ROOT / "tests/commands/query/format-1-other-names.duckdb.gz"
+    folder(DB, gzip.decompress(packed.read_bytes()))
+    assert pulse_rules.audit(db=DB).events.phase_events == 2
+    assert pulse_rules.load(loop(), db=DB).events == 2
+
+
 KILLABLE_LOAD = """
 import sys
 import pulse_rules
