@@ -101,7 +101,8 @@ def test_one_fault_in_many_is_not_rounded_away(audit):
 
 
 def test_what_was_set_aside_is_said(audit):
-    events = [*trace("a~ a b c", at=0, host="h") * 2, {"specversion": "1.0", "type": "com.other"}]
+    run = [each | {"seq": n} for n, each in enumerate(trace("a~ a b c", at=0, host="h"))]
+    events = [*run * 2, {"specversion": "1.0", "type": "com.other"}]
     text = audit(lines(events) + b"?")[1]
     assert "fields not read: host" in text
     assert "4 exact repeats, 1 superseded `running` event, 1 foreign event, 1 unreadable" in text

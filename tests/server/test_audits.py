@@ -115,7 +115,7 @@ def test_a_version_in_the_argument_holds_for_events_that_name_the_loop(server):
     server.register(loop(), loop("x:retrieve", "y", version="2.0.0"))
     events = [{"loop_id": "acme.main", "phase_id": name} for name in "ab"]
     assert server.call("audit_trace", events=events, loop_id="acme.main@1.0.0")["ok"]
-    assert not server.call("audit_trace", events=events)["ok"]
+    assert not server.call("audit_trace", events=events, loop_id="acme.main@2.0.0")["ok"]
 
 
 def test_a_payload_that_javascript_cut_short_is_still_audited(server):

@@ -41,7 +41,7 @@ def test_every_tool_and_resource(transport, mode, tmp_path, private_cache):
 
 async def drive_tools(client):
     uncalled = {tool.name for tool in (await client.list_tools()).tools}
-    assert len(uncalled) == 17
+    assert len(uncalled) == 18
 
     async def call(name, **arguments):
         uncalled.discard(name)

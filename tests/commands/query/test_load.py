@@ -37,7 +37,7 @@ def contents(db=DB):
 
 def test_a_plain_file_with_comments_and_the_same_rows_as_the_paths(folder):
     loaded = pulse_rules.load(MANIFESTS, EXAMPLES, db=DB)
-    assert (loaded.loops, loaded.choreographies, loaded.events) == (12, 1, 63)
+    assert (loaded.loops, loaded.choreographies, loaded.events) == (12, 1, 102)
     direct = pulse_rules.connect(MANIFESTS, EXAMPLES)
     for (schema, name), stored in contents().items():
         assert schema != "main" or stored == direct.sql(f'from "{name}" order by all').fetchall()

@@ -38,7 +38,7 @@ def test_case(name, engine):
 
 
 def test_every_rule_has_a_case_that_fires_it():
-    assert sorted(FIRED | fired_by_case_files() & set(RULE_NAMES)) == RULE_NAMES
+    assert sorted((FIRED | fired_by_case_files()) & set(RULE_NAMES)) == RULE_NAMES
 
 
 @pytest.mark.parametrize("rule", PROOFS)

@@ -60,8 +60,11 @@ def by_outcome(subject):
 
 def test_only_events_pass_a_test_of_events(manifests, engine):
     events = trace(event("x", emits=AFFINE), loop="acme.stray")
-    report = pulse_rules.audit(events, manifests, engine=engine)
-    assert {each.id: by_outcome(each) for each in report.subjects} == EXPECTED
+    events += trace("a b", name="u", loop="acme.busy")
+    report = pulse_rules.audit(events, [*manifests, loop(name="acme.busy")], engine=engine)
+    outcomes = {each.id: by_outcome(each) for each in report.subjects}
+    assert outcomes.pop("acme.busy")["pass"] == "T12 T13 T21"
+    assert outcomes == EXPECTED
 
 
 def test_without_an_audit_a_test_of_traces_only_waits_for_one(manifests):

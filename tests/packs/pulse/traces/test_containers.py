@@ -28,6 +28,7 @@ SAME_RUN = {
     "a title and empty rows": "Runs of April,,\n\n" + TABLE.replace("t,b", ",,\n\nt,b"),
     "a hint at the separator": "sep=;\n" + TABLE.replace(",", ";"),
     "a header for people": TABLE.replace("trace_id,phase_id", "Trace ID, Phase ID"),
+    "padded cells": TABLE.replace("t,b", " t , b "),
     "a cell of several lines": TABLE.replace("x", '"x,\n""y"""'),
     "two files in one": TABLE.replace("t,c", "trace_id,phase_id,note\nt,c"),
     "no last line end": TABLE.rstrip(),

@@ -30,6 +30,8 @@ SELECT {values} FROM read_csv(
     max_line_size = {longest}, buffer_size = {longest}, store_rejects = true
 )
 """
+# Few cells are padded, and to ask is faster than to trim.
+_TRIMMED = "if(starts_with({0}, ' ') OR ends_with({0}, ' '), trim({0}), {0})"
 _REJECTED = """
 SELECT DISTINCT ON (line_byte_position) line_byte_position, error_type::VARCHAR, csv_line
 FROM reject_errors ORDER BY ALL
@@ -57,9 +59,8 @@ class Delimited(Table):
     def batches(self) -> Iterator[Rows]:
         self._write_copy()
         header, aliases = self._header, self.aliases.split(", ")
-        is_padded = any(name != name.strip() for name in header.names)
         query = _READ.format(
-            values=", ".join(f"trim({alias})" if is_padded else alias for alias in aliases),
+            values=", ".join(_TRIMMED.format(alias) for alias in aliases),
             types=", ".join(f"{alias}: 'VARCHAR'" for alias in aliases),
             longest=limits.LINE_BYTES.most,
         )
@@ -125,7 +126,7 @@ class Delimited(Table):
                 raise DamagedError(_BAD_QUOTE)
             number, (_, line, text) = found
             self._rejected.append(number)
-            if text.strip(b" \t\n\x1a" + self._header.separator.encode()):
+            if text.strip(b" \t\n\x1a`" + self._header.separator.encode()):
                 problem, advice = _PROBLEMS.get(kind, _BAD_QUOTE), "it was left out of the audit"
                 location = self._location(line, text)
                 self.errors.append(InputError("syntax-error", problem, location, advice))
