@@ -142,7 +142,8 @@ class _Planner:
         needed = self._bind_wildcards or not all(Variable(name).is_wildcard for name in fresh)
         if fresh and needed:
             self._bindings.update(fresh)
-        elif self._joins:
+        # Even as the first, an atom of wildcards alone must not multiply the rows after it.
+        elif self._joins or (fresh and not scan.conditions):
             scan = scan._replace(kind="semi")
         self._joins.append(scan)
 

@@ -123,3 +123,9 @@ def test_no_guard_lies_below_a_twin_that_a_later_question_reuses():
     explained = with_twins(asked, ["above"], guarded_relations(asked, ()))
     assert explained.strata == asked.strata
     assert "above" + TWIN not in guarded_relations(explained, ())
+
+
+def test_a_first_atom_of_wildcards_is_only_asked_whether_it_has_a_row(engine):
+    text = GRAPH + ".input node(id: int)\nout(X) :- edge(_, _), node(X)."
+    assert model(text, engine, edge=[(1, 2), (2, 3)], node=[(7,)]).rows("out") == [(7,)]
+    assert model(text, engine, edge=[], node=[(7,)]).rows("out") == []
