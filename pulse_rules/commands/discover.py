@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..analysis.findings import input_findings
 from ..datalog.engines import Engine
@@ -65,7 +65,7 @@ def discover(
         )
         graphs = Graphs()
         logs.sources.divert = graphs.take_file
-        traces = [part for each in graphs.others(sources) for part in flatten(each)]
+        traces: list[Any] = [part for each in graphs.others(sources) for part in flatten(each)]
         logs.sources.add(traces, run.stored.traces)
         if not graphs.found:
             logs.sources.guess()
