@@ -34,8 +34,9 @@ def pytest_collection_modifyitems(config, items):
     seen, quick, slow = Counter(), [], []
     for item in items:
         is_slow = item.get_closest_marker("slow") is not None
-        if not is_slow and (sampled := item.get_closest_marker("sampled")):
-            is_slow = seen[item.function] % sampled.kwargs["one_in"] != 0
+        if not is_slow:
+            sampled = item.get_closest_marker("sampled")
+            is_slow = seen[item.function] % (sampled.kwargs["one_in"] if sampled else 4) != 0
             seen[item.function] += 1
         (slow if is_slow else quick).append(item)
     config.hook.pytest_deselected(items=slow)

@@ -34,6 +34,7 @@ def test_commands_print_what_is_shown(page):
     assert run_manual.as_run(page) == PAGES[page]
 
 
+@pytest.mark.slow
 def test_the_recipes_for_other_machines_work_in_a_sample_repository(cli, folder, commit):
     recipes = "".join([*blocks("sh"), *blocks("yaml")])
     shown = re.findall(r"(?:^|&& |run: |- )pulse-rules ((?:check|compat) [^#\n]*)", recipes, re.M)

@@ -98,6 +98,7 @@ def test_a_mended_finding_leaves_a_stale_entry_until_it_is_written_again(folder,
     assert entries() == []
 
 
+@pytest.mark.slow
 def test_writing_keeps_reasons_and_what_this_run_did_not_decide(folder, cli):
     folder("a.json", leaky("acme.a"))
     folder("b.json", leaky("acme.b"))

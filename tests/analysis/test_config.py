@@ -81,6 +81,7 @@ def test_one_file_is_checked_among_the_configured_ones(folder, cli):
     assert (status, statuses(report, "T18")) == (0, {"acme.main": "pass"})
 
 
+@pytest.mark.slow
 def test_tokens_and_rules_reach_every_command(folder, cli):
     folder("loops/a.json", NOTED)
     folder("vendor.json", VENDOR)

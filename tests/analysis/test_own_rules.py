@@ -127,6 +127,7 @@ def test_a_finding_about_a_loop_with_no_manifest(folder):
     assert (finding.subject, str(finding.location)[:11]) == ("acme.stray", "log.jsonl:1")
 
 
+@pytest.mark.slow
 def test_context_and_old_versions_are_not_reported(cli, folder):
     assert own(pulse_rules.check(VETTED, manifests=loop(name="acme.b"), rules=POLICY)) == []
     assert own(pulse_rules.compat(loop(), VETTED, rules=POLICY)) == []

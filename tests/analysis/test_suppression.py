@@ -88,6 +88,7 @@ def test_a_rule_that_is_off_is_counted_but_not_listed(check, config):
     ]
 
 
+@pytest.mark.slow
 def test_selecting_tests_of_check_leaves_audit_and_compat_whole(folder, cli):
     folder("pulse-rules.toml", "select = ['T01', 'lint']")
     assert cli("compat", folder("a.json", slow(1)), folder("b.json", slow(2)))[0] == 1

@@ -47,6 +47,7 @@ def test_the_clean_example_passes_for_all_five_reference_loops(engine):
     assert not any(each.unexercised_phases for each in report.subjects)
 
 
+@pytest.mark.slow
 def test_exit_statuses(audit):
     slow = loop(phase("a:retrieve > b", latency=1), "b > a")
     warned = trace(event("a", duration_ms=2), "b")

@@ -177,6 +177,7 @@ def test_a_long_line_is_shown_around_the_fault(cli, folder):
     assert (source[carets.index("^")], len(source) < 130) == ("7", True)
 
 
+@pytest.mark.slow
 def test_the_same_input_gives_the_same_bytes_in_any_environment():
     outputs = {
         subprocess.run(

@@ -11,6 +11,7 @@ from ..rules.test_reference_loops import RUNS
 EXAMPLES = ROOT / "examples" / "returns"
 
 
+@pytest.mark.slow
 def test_the_examples_give_both_verdicts(cli):
     def step(old, new):
         status, out, _ = cli(
@@ -87,6 +88,7 @@ def test_a_file_may_be_both_sides_and_among_the_manifests(cli, folder):
     assert (status, out.count("no change")) == (0, 8)
 
 
+@pytest.mark.slow
 def test_an_undecided_change_ends_with_2_until_it_is_approved(cli, folder):
     sides = folder("a.json", chain(kappa="large")), folder("b.json", chain(kappa="huge"))
     status, out, _ = cli("compat", *sides)

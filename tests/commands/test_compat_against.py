@@ -175,6 +175,7 @@ def test_each_deleted_loop_is_reported_once_at_its_highest_version(commit):
     ] == [("acme.a", "2.0.0", ["acme.outer"]), ("acme.b", "3.0.0", []), ("acme.c", "1.0.0", [])]
 
 
+@pytest.mark.slow
 def test_a_neighbour_that_changes_in_step_is_not_broken(commit, folder):
     commit(
         {"a.json": loop(connections=[send("a", AFFINE)]), "b.json": named("other", takes=AFFINE)}
@@ -216,6 +217,7 @@ def test_registries_and_their_schemas_are_read_as_they_were(commit, folder, plac
     assert counts == {"payload-changed": 1, "version-not-bumped": 1}
 
 
+@pytest.mark.slow
 def test_paths_may_be_relative_linked_or_far_away(commit, folder, tmp_path, monkeypatch):
     commit({"real/a.json": named("a"), "sub/keep": ""})
     folder("real/a.json", named("a", **BREAKING))

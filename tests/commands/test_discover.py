@@ -108,6 +108,7 @@ def test_the_order_of_a_log_changes_nothing():
     assert pulse_rules.discover(events) == pulse_rules.discover(events[::-1])
 
 
+@pytest.mark.slow
 def test_traces_in_a_database(folder):
     pulse_rules.load(folder("log.jsonl", TWO_LOOPS), db="facts.duckdb")
     assert pulse_rules.discover(db="facts.duckdb") == pulse_rules.discover("log.jsonl")

@@ -18,6 +18,7 @@ def test_the_reference_merges_back(engine):
     assert merged(pulse_rules.project(REFERENCE, engine=engine)) == steps
 
 
+@pytest.mark.slow
 def test_a_guard_is_on_both_sides_and_in_the_senders_connections(cli):
     def projected(participant):
         status, out, _ = cli("project", REFERENCE, "--participant", participant, "--format", "json")
@@ -37,6 +38,7 @@ def test_a_guard_is_on_both_sides_and_in_the_senders_connections(cli):
     assert sender["connections"][0]["emit_condition"] == "kappa > 0"
 
 
+@pytest.mark.slow
 def test_the_printed_block_can_be_pasted(cli, folder):
     folder("a.json", ASKER | {"connections": []})
     folder("b.json", ANSWERER)

@@ -196,6 +196,7 @@ def test_growing_text_meets_a_limit(step, engine):
         answer(f'out("a").\n{step}', engine, Limits(characters=900))
 
 
+@pytest.mark.slow
 def test_text_that_doubles_is_stopped_by_default(engine):
     with pytest.raises(DatalogError, match="after 50,000,000 characters"):
         answer('out("a"). out(concat(S, S)) :- out(S).', engine)

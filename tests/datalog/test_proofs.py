@@ -1,5 +1,6 @@
 from itertools import pairwise
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -17,6 +18,7 @@ WALKS = f"""{GRAPH}
 
 @settings(max_examples=30)
 @given(edges=st.sets(st.tuples(st.integers(0, 7), st.integers(0, 7)), min_size=1, max_size=16))
+@pytest.mark.slow
 def test_every_trail_is_a_shortest_path(edges):
     hops = dict.fromkeys(edges, 1)
     for length in range(2, 9):

@@ -40,6 +40,7 @@ def test_a_pack_that_contradicts_itself_is_told_how(folder, tmp_path, rules, fac
         pulse_rules.check({}, pack=Odd())
 
 
+@pytest.mark.slow
 def test_an_installed_package_adds_a_pack(folder, tmp_path):
     """It is the one that the manual shows."""
     page = (ROOT / "docs/packs.md").read_text("utf-8")

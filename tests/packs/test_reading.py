@@ -14,8 +14,6 @@ from . import mnemoverse_cases as mne
 from .case import as_lines
 from .samples import FAULTS, INPUTS, NEW_PACKS, places
 
-pytestmark = pytest.mark.sampled(one_in=4)
-
 SAVED_AS = {
     "a BOM and CRLF": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "UTF-16": lambda text: text.encode("utf-16"),

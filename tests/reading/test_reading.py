@@ -12,8 +12,6 @@ from pulse_rules.reading.documents import read_file
 
 from ..builders import AFFINE, LINEAR, ROOT, loop, phase, send
 
-pytestmark = pytest.mark.sampled(one_in=4)
-
 BROKEN = loop(phase("a:retrieve > b", description="κ 😀 \u2028 //, ]", emits=LINEAR), "b >")
 AS_JSON = json.dumps(BROKEN, indent=2, ensure_ascii=False)
 AS_YAML = yaml.safe_dump(BROKEN, sort_keys=False)

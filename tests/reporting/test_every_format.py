@@ -141,6 +141,7 @@ def test_an_unknown_format_is_refused():
         pulse_rules.render(pulse_rules.check(loop()), "xml")
 
 
+@pytest.mark.slow
 def test_output_takes_the_report_and_the_terminal_gets_the_text(folder, cli):
     Path(folder("out/report.html", "old")).chmod(0o600)
     result = cli("check", TRIAGE, "--format", "html", "--output", "out/report.html")

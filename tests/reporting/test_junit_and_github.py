@@ -85,6 +85,7 @@ def test_a_property_is_escaped_and_a_clean_run_prints_nothing(folder, cli):
     assert cli("check", folder("a.json", loop()), "--format", "github") == (0, "", "")
 
 
+@pytest.mark.slow
 def test_a_broken_neighbour_gets_a_notice(cli):
     error, notice = cli(*COMPAT, "--format", "github")[1].splitlines()
     assert error.startswith("::error ")

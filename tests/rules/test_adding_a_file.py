@@ -65,6 +65,7 @@ def edited(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_a_helper_named_final_is_refused_with_both_files(tmp_path, monkeypatch):
     use(copy_of_rules(tmp_path), monkeypatch)
     (tmp_path / "rules/pulse/loop/new.dl").write_text(HELPER)
@@ -72,6 +73,7 @@ def test_a_helper_named_final_is_refused_with_both_files(tmp_path, monkeypatch):
         registry.load_rulebook()
 
 
+@pytest.mark.slow
 def test_a_declared_helper_named_final_changes_no_verdict(edited, monkeypatch):
     before = pulse_rules.check(ROOT / "manifests")
     use(edited, monkeypatch)
@@ -91,6 +93,7 @@ def test_a_new_warning_of_compat_is_reported_there(edited, monkeypatch):
     assert pulse_rules.compat(loop(), loop(version="2.0.0")).counts == {"new-major": 1}
 
 
+@pytest.mark.slow
 def test_a_renamed_variable_keeps_a_finding_its_trace_place_and_fingerprint(edited, monkeypatch):
     def findings():
         audit = pulse_rules.audit(ROOT / "examples/faulty.jsonl", ROOT / "manifests")

@@ -17,7 +17,6 @@ CASES = {
 }
 
 
-@pytest.mark.sampled(one_in=4)
 @pytest.mark.parametrize("name", CASES)
 def test_a_case_gives_its_result(name, cli, monkeypatch):
     folder, expected = CASES[name]

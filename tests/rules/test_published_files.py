@@ -45,6 +45,7 @@ def test_v02_accepts_all_that_v01_does(cases, folder):
     assert {subject.tests["T01"] for _, subject, _ in check_each(valid, folder)} == {"pass"}
 
 
+@pytest.mark.slow
 def test_what_os_pulse_lets_through_gets_a_finding(cases):
     reports = {
         case["name"]: pulse_rules.check(case["manifest"])

@@ -6,6 +6,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from ..builders import loop
 from .support import OUTCOME, contents, sql
 
@@ -61,6 +63,7 @@ def test_version_1_opens_whole_and_is_what_a_new_file_has(launch, tmp_path):
     assert columns(launch().start().db) == columns(db)
 
 
+@pytest.mark.slow
 def test_the_file_that_a_release_wrote_opens_whole(launch, tmp_path):
     """Commit ca965c7 wrote it. Never make it again."""
     released = Path(__file__).with_name("format-1.sqlite.gz")

@@ -13,6 +13,7 @@ MODERN = {
 }
 
 
+@pytest.mark.slow
 def test_an_unknown_tool_is_a_protocol_error(server):
     error = server.request("tools/call", {"name": "get_manifests"})["error"]
     assert (error["code"], "did you mean `get_manifest`" in error["message"]) == (-32602, True)

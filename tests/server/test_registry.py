@@ -55,6 +55,7 @@ def test_a_loop_is_checked_beside_the_registered_ones(server):
     assert server.read("pulse://conformance/acme.other")["overall"] == "pending"
 
 
+@pytest.mark.slow
 def test_a_manifest_that_breaks_the_schema_is_refused_in_ajv_s_terms(server):
     manifest = {**without(loop(name="Bad"), "cadence"), "extra": 1, "owner": 5}
     reply = server.refused("register_manifest", manifest=manifest)
@@ -227,6 +228,7 @@ def test_a_bad_call_names_its_cause(server, tool, arguments, cause):
     assert cause in json.dumps(server.refused(tool, **arguments))
 
 
+@pytest.mark.slow
 def test_the_flags_of_check_apply(launch, folder):
     strict = {"type": "object", "required": ["owner"]}
     server = launch("--schema-path", folder("own.json", strict), "--rules", ROOT / "examples/house")
@@ -239,6 +241,7 @@ def test_the_flags_of_check_apply(launch, folder):
     }
 
 
+@pytest.mark.slow
 def test_a_manifest_with_errors_does_not_replace_one_that_had_none(server):
     broken, worse = loop("a:retrieve > a", "b > a"), loop("a:retrieve > a", "b > a", "c > a")
     server.register(loop())

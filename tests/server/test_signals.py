@@ -126,6 +126,7 @@ def test_a_bad_signal_is_not_stored(server, change, cause):
     assert cause in server.refused("emit_signal", **outcome(**change))["error"]
 
 
+@pytest.mark.slow
 def test_a_vendor_token_is_held_to_its_registry(launch, folder):
     entry = {"payload_schema": {"required": ["ticket"]}, "ttl_ms": 5}
     server = launch("--tokens", folder("t.json", {"tokens": {"acme.v1.Closed": entry}})).start()
@@ -169,6 +170,7 @@ def test_four_servers_deliver_each_of_2000_signals_once(launch):
     assert all(shares)
 
 
+@pytest.mark.slow
 def test_an_acknowledged_signal_outlives_sigkill(launch):
     server = launch().start()
     for number in range(400):

@@ -1,6 +1,8 @@
 import json
 import re
 
+import pytest
+
 from pulse_rules.packs.pulse.traces.lower import relations_made
 from pulse_rules.packs.registry import load_rulebook
 from scripts.write_reference import generated
@@ -9,6 +11,7 @@ from ...analysis.test_own_rules import POLICY
 from ...builders import ROOT
 
 
+@pytest.mark.slow
 def test_the_generated_pages_are_current():
     stale = [p for p, text in generated().items() if (ROOT / p).read_text("utf-8") != text]
     assert stale == [], "run `python -m scripts.write_reference`"

@@ -1,5 +1,7 @@
 """The public relations that no verdict reads, and the one that holds every verdict."""
 
+import pytest
+
 import pulse_rules
 
 from ...builders import AFFINE, loop, phase, send, without
@@ -13,6 +15,7 @@ def rows(query, *inputs):
     return pulse_rules.connect(*inputs, tokens=TOKENS).sql(f"{query} order by all").fetchall()
 
 
+@pytest.mark.slow
 def test_each_valid_loop_has_one_row():
     typed, degraded = loop(name="a.typed"), loop("a:retrieve", "b", name="a.degraded")
     refused = without(loop(name="a.refused"), "cadence")
@@ -20,12 +23,14 @@ def test_each_valid_loop_has_one_row():
     assert found == [("a.degraded", True), ("a.typed", False)]
 
 
+@pytest.mark.slow
 def test_a_choreography_and_its_guards():
     documents = talk("1: a>b Ask ? x > 0", "2: b>a Reply after 1"), loop()
     assert rows("select choreography_id from choreography", *documents) == [("t.talk",)]
     assert rows("select step, guard from message", *documents) == [("1", "x > 0"), ("2", None)]
 
 
+@pytest.mark.slow
 def test_each_event_has_its_own_loop_and_position():
     events = [
         *trace("a b", loop="acme.main"),
@@ -38,12 +43,14 @@ def test_each_event_has_its_own_loop_and_position():
     ]
 
 
+@pytest.mark.slow
 def test_a_mailbox_says_which_tokens_were_delivered(tmp_path):
     pulse_database(tmp_path / "pulse.db", [SENDER], [row("k", delivered=1), row("j")]).close()
     found = rows("select token_id, is_delivered from mailbox", tmp_path / "pulse.db")
     assert found == [("j", False), ("k", True)]
 
 
+@pytest.mark.slow
 def test_no_test_has_two_statuses():
     unclear = send("b", AFFINE, when="at night")
     documents = [

@@ -73,6 +73,7 @@ def test_every_relation_can_be_queried_beside_every_other():
     )
 
 
+@pytest.mark.slow
 def test_findings_and_verdicts_are_those_of_check_and_audit(sql):
     triage, log = EXAMPLES / "triage.pulse.json", EXAMPLES / "faulty.jsonl"
     checked = pulse_rules.check(MANIFESTS, triage)
@@ -98,6 +99,7 @@ def test_only_the_rules_that_a_query_needs_are_evaluated():
         assert "lost" not in made
 
 
+@pytest.mark.slow
 def test_fields_events_and_missing_values(engine):
     manifest = loop(
         phase("a:retrieve > b", emits=LINEAR, timeout_ms=5),
@@ -181,6 +183,7 @@ def test_unreadable_input_is_reported_and_the_rest_is_queried(cli, folder):
     assert "c.jsonl:2" in err
 
 
+@pytest.mark.slow
 def test_a_manifest_that_fails_t01_is_named_since_it_has_no_facts(cli, folder):
     manifest = folder("a.json", loop(version=1))
     for command in (["sql", "from loop"], ["query", "current(L, V)"], ["load", "--db", "x.db"]):
@@ -222,6 +225,7 @@ def test_json_holds_every_type_and_every_column(cli):
     assert json.loads(out) == [{"a": 1, "a_1": 2, "n": None, "h": 2, "t": "2026-01-01 00:00:00+00"}]
 
 
+@pytest.mark.slow
 def test_a_query_from_a_file_or_standard_input(cli, folder, stdin):
     manifest, query = folder("a.json", loop()), "-- phases\r\nselect count(*) n\r\nfrom Phase;\r\n"
     folder("q.sql", query.encode("utf-16"))
@@ -242,6 +246,7 @@ def test_a_piped_script_goes_on_after_an_error(cli, folder, stdin):
     assert out.endswith("x\n;\n")
 
 
+@pytest.mark.slow
 def test_the_tables_can_be_listed(sql):
     assert set(PROMISED) <= {name for (name,) in sql("show tables", EXAMPLES / "triage.pulse.json")}
 

@@ -250,6 +250,7 @@ def violations(events, manifests=MANIFESTS, **options):
     return written
 
 
+@pytest.mark.slow
 def test_every_violation_is_a_cloudevent_with_a_valid_payload(tmp_path):
     events, expected = generate(1, [*FAULTS] * 2, sound=3)
     strange = trace(event("x y", emits="TopologyContext"), name="a\nb", loop=None)
@@ -273,6 +274,7 @@ def test_every_violation_is_a_cloudevent_with_a_valid_payload(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_violation_keeps_its_id_as_the_log_grows_and_moves():
     events, _ = generate(2, FAULTS, sound=3)
     first = violations(events)

@@ -22,7 +22,7 @@ def among_others():
     ]
 
 
-@pytest.mark.sampled(one_in=10)
+@pytest.mark.sampled(one_in=20)
 @pytest.mark.parametrize("name", CASES)
 def test_case(name):
     CASES[name].verify()

@@ -3,12 +3,15 @@
 import re
 from collections import Counter
 
+import pytest
+
 import pulse_rules
 
 from .builders import TOKENS
 from .test_cases import CASES, among_others
 
 
+@pytest.mark.slow
 def test_the_cases_have_their_findings_in_one_check():
     report = pulse_rules.check(among_others(), tokens=TOKENS, max_findings=0)
     names = list(CASES)

@@ -30,6 +30,7 @@ def test_manifests_supply_participants_and_are_not_checked_themselves(cli, folde
     assert [subject["tests"] for subject in report["subjects"]] == [{"T01": "pass", "T20": "pass"}]
 
 
+@pytest.mark.slow
 def test_a_participants_fault_is_shown_from_either_side():
     documents = [PING, asker(), ANSWERER, BROKEN]
     from_talk = pulse_rules.check(PING, manifests=documents[1:], tokens=TOKENS)
@@ -38,6 +39,7 @@ def test_a_participants_fault_is_shown_from_either_side():
     assert (t20(from_loop), from_loop.counts) == ({"t.a": "fail"}, {"emit-without-connection": 1})
 
 
+@pytest.mark.slow
 def test_a_deadlock_is_shown_in_every_loop_on_it(cli, folder):
     folder("talk.json", PING)
     folder("a.json", party("a", "q ?Reply", "p !Ask>b"))
@@ -56,6 +58,7 @@ def broken_by(old, new, *others, **options):
     return subject.verdict, [finding.message for each in talks for finding in each.findings]
 
 
+@pytest.mark.slow
 def test_compat_names_the_choreographies_that_a_change_breaks(engine):
     others = (GUARDED, SERVER, asker("kappa > 0") | {"version": "9.0.0"})
     fault = ["t.a does not keep to the guard of step 1"]
@@ -67,6 +70,7 @@ def test_compat_names_the_choreographies_that_a_change_breaks(engine):
         assert broken_by(asker("kappa > 0"), asker(condition), *others, engine=engine) == expected
 
 
+@pytest.mark.slow
 def test_compat_blames_a_change_for_new_faults_alone():
     assert broken_by(asker(), asker() | {"description": "x"}, PING, ANSWERER) == ("safe", [])
     swapped = party("a", "q ?Reply", "p !Ask>b")

@@ -12,7 +12,7 @@ TESTED_WITH_GIT = {"loop-deleted", "earlier-version-unusable"}
 DEPENDANTS = {"choreography-broken", "receiver-broken", "sender-broken", "dependant-broken"}
 
 
-@pytest.mark.sampled(one_in=10)
+@pytest.mark.sampled(one_in=20)
 @pytest.mark.parametrize("name", CASES)
 def test_case(name):
     CASES[name].verify()

@@ -4,6 +4,8 @@ import json
 import re
 from collections import Counter
 
+import pytest
+
 from .case import compare_all, is_of_a_facet
 from .consequence_cases import OF_RUNS
 from .test_cases import CASES
@@ -35,6 +37,7 @@ def least_version(bump, number):
     }[bump]
 
 
+@pytest.mark.slow
 def test_the_cases_have_their_findings_in_one_comparison():
     cases = list(enumerate(SHAREABLE.values()))
     pairs = [renamed((case.old, case.new), number) for number, case in cases]

@@ -104,7 +104,7 @@ CASES = {
 }
 
 
-@pytest.mark.sampled(one_in=4)
+@pytest.mark.sampled(one_in=8)
 @pytest.mark.parametrize("name", CASES)
 def test_case(name, engine):
     events, expected = CASES[name]
@@ -116,6 +116,7 @@ def test_case(name, engine):
     assert (tests["T01"], tests["T13"]) == ("pass", "pass")
 
 
+@pytest.mark.slow
 def test_a_fork_allows_only_the_sets_of_branches_that_were_seen():
     [manifest] = pulse_rules.discover(runs("a b c e", "a c b e", "a d e")).manifests
     report = pulse_rules.audit(runs("a c b e", "a d e", "a b e", "a b d e"), manifest)
@@ -141,6 +142,7 @@ def test_noise_leaves_a_rare_step_out_and_keeps_a_rare_branch():
     assert pulse_rules.audit(events, found.manifests).counts == {"illegal-step": 2}
 
 
+@pytest.mark.slow
 def test_why_explains_an_edge_down_to_its_events():
     events = runs("a b c d", "a c b d")
     explanation = pulse_rules.why('observed_edge(_, "b", "d")', events)

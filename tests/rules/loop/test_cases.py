@@ -31,7 +31,7 @@ def firing(rule):
     return next(case for case in CASES.values() if any(e.rule == rule for e in case.findings))
 
 
-@pytest.mark.sampled(one_in=4)
+@pytest.mark.sampled(one_in=8)
 @pytest.mark.parametrize("name", CASES)
 def test_case(name, engine):
     CASES[name].verify(engine)

@@ -41,6 +41,7 @@ def with_status(subject, status):
     return {test for test in GRAPH_TESTS if subject.tests[test] == status}
 
 
+@pytest.mark.slow
 def test_check_fails_exactly_the_loops_that_have_a_faulty_run(loops):
     report = check((manifest for manifest, _ in loops), max_findings=1)
     alike = 0
@@ -78,6 +79,7 @@ def runs_of(manifests, rng):
             yield [event | identity for event in random_run(manifest, rng) or ()]
 
 
+@pytest.mark.slow
 def test_the_runs_of_a_sound_loop_audit_clean(loops):
     sound = [manifest for manifest, faults in loops if not faults]
     report = audit([event for run in runs_of(sound, random.Random(1)) for event in run], sound)
@@ -86,6 +88,7 @@ def test_the_runs_of_a_sound_loop_audit_clean(loops):
     assert {each.tests["T21"] for each in report.subjects if each.events} == {"pass"}
 
 
+@pytest.mark.slow
 def test_so_do_those_whose_times_tie_in_whatever_order_they_are_read(loops):
     rng, events = random.Random(2), []
     # A log cannot show to which of two visits in one tick a repeat belongs.
@@ -109,6 +112,7 @@ def as_trace(events, name):
         yield event | renamed | {"trace_id": name}
 
 
+@pytest.mark.slow
 def test_audit_rejects_the_events_of_every_witness(loops):
     faulty = [manifest for manifest, faults in loops if faults & TOKEN_TESTS]
     findings = [f for f in check(faulty, max_findings=0).findings if f.test in TOKEN_TESTS]

@@ -140,7 +140,6 @@ CASES = {
 }
 
 
-@pytest.mark.sampled(one_in=4)
 @pytest.mark.parametrize("name", CASES)
 def test_case(name):
     CASES[name].verify()
@@ -158,6 +157,7 @@ def test_too_many_linked_loops_are_pending(size, status):
     assert {subject.tests["T15"] for subject in report.subjects} == {status}
 
 
+@pytest.mark.slow
 def test_a_counterexample_is_shown_in_text_and_as_a_sequence_diagram(cli, folder):
     for name, document in {"a": ASKER, "b": SILENT, "tokens": TOKENS}.items():
         folder(f"{name}.json", document)

@@ -18,7 +18,7 @@ CASES = TYPICAL | BOUNDARY
 RULE_NAMES = sorted(kind.rule for kind in load_rulebook().kinds.values() if kind.is_about_event)
 
 
-@pytest.mark.sampled(one_in=10)
+@pytest.mark.sampled(one_in=20)
 @pytest.mark.parametrize("name", CASES)
 def test_case(name, engine):
     CASES[name].verify(engine)

@@ -4,6 +4,8 @@ import json
 import re
 from collections import Counter
 
+import pytest
+
 import pulse_rules
 
 from .case import START, index_of
@@ -29,6 +31,7 @@ def renamed(case, number):
     return json.loads(manifests), json.loads(text)
 
 
+@pytest.mark.slow
 def test_the_cases_have_their_findings_in_one_log():
     manifests, events, expected, owners = [], [], Counter(), []
     for number, (name, case) in enumerate(CASES.items()):

@@ -156,6 +156,7 @@ def test_a_column_counts_code_points(folder):
     assert [each[1:3] for each in problems(pulse_rules.audit(name))] == [(1, 44), (2, 8)]
 
 
+@pytest.mark.slow
 def test_counts_are_exact_when_few_are_shown(folder):
     name = folder("log.jsonl", f"{GOOD}\n?\n" * 300_000)
     report = pulse_rules.audit(name, max_findings=2)

@@ -45,7 +45,6 @@ SAME_RUN = {
 }
 
 
-@pytest.mark.sampled(one_in=3)
 @pytest.mark.parametrize("form", SAME_RUN)
 def test_one_run_in_many_forms(form, folder):
     folder("logs/any.name", SAME_RUN[form])
@@ -98,7 +97,6 @@ def test_xes_expands_no_entity(folder):
     assert "declares the entity `x`" in finding.message
 
 
-@pytest.mark.sampled(one_in=2)
 @pytest.mark.parametrize("name", ["pm4py.xes", "otel.pb", "polars.arrow", "pandas.tsv.bz2"])
 def test_a_file_that_is_cut_short_is_an_error(name, cli, folder):
     data = (WRITTEN / name).read_bytes()
@@ -122,6 +120,7 @@ def span(name, trace_id="ab" * 16, **attributes):
     return {"traceId": trace_id, "name": name, "attributes": pairs}
 
 
+@pytest.mark.slow
 def test_a_spans_name_or_attribute_may_be_a_field():
     spans = export(span("a", kind="step"), span("GET /"), span("b", "AB" * 16, kind="step"))
     options = {"fields": {"phase_id": "name"}, "where": "kind == 'step'"}
@@ -129,6 +128,7 @@ def test_a_spans_name_or_attribute_may_be_a_field():
     assert read("phase_id", [spans], fields={"phase_id": "kind"}) == ["step", "step"]
 
 
+@pytest.mark.slow
 def test_only_a_nodes_own_span_is_a_phase():
     def inside(node, task):
         return json.dumps({"langgraph_node": node, "langgraph_checkpoint_ns": task})

@@ -16,6 +16,7 @@ def events(key, *values):
     return [{"phase_id": "a", "seq": n, key: value} for n, value in enumerate(values)]
 
 
+@pytest.mark.slow
 def test_every_other_name_is_read_and_reported():
     records = [{"concept:name": "a", name: f"{NOON}Z", "seq": n} for n, name in enumerate(TIMES)]
     records += [{"phase_id": "b", name: name} for name in TRACES]
@@ -30,6 +31,7 @@ def test_our_own_name_wins():
     assert read("trace_id", [record]) == ["ours"]
 
 
+@pytest.mark.slow
 def test_two_other_names_that_differ_stop_the_audit(folder):
     path = folder("app.jsonl", jsonl({"phase_id": "a", "run_id": "x", "traceId": "y"}))
     with pytest.raises(UsageError, match=r"app.jsonl:1.*`traceId` and `run_id` .*--field"):
@@ -75,6 +77,7 @@ def test_words_for_a_status():
     assert read("status", given, statuses=statuses) == [*expected, "running"]
 
 
+@pytest.mark.slow
 def test_flags_for_a_status():
     given = events("error", "boom", {"type": "E"}, "", None, False)
     given += [{"phase_id": "a", "seq": 9, "rolled_back": True, "error": "boom"}]
@@ -98,11 +101,13 @@ def test_other_lifecycle_steps_are_no_events():
     )
 
 
+@pytest.mark.slow
 def test_a_whole_number_may_have_a_point():
     given = [{"phase_id": p, "trace_id": t, "seq": n} for p, t, n in [("b", 7.0, 2.0), ("a", 7, 1)]]
     assert read("trace_id, phase_id", given) == [("7", "a"), ("7", "b")]
 
 
+@pytest.mark.slow
 def test_a_time_with_no_zone():
     assert audit(events("time", NOON)).assumes_utc
     assert not audit(events("time", NOON), timezone="UTC").assumes_utc
@@ -192,6 +197,7 @@ def test_the_configuration_holds_the_options_and_a_flag_wins(cli, folder):
     assert (report["counts"], report["now"]) == ({"illegal-step": 1}, f"{NOON}Z")
 
 
+@pytest.mark.slow
 def test_a_database_remembers_how_each_file_was_read(folder):
     fields = {"phase_id": "step", "trace_id": "req"}
     load(folder("one.log", SERVICE), db="db", fields=fields, where="step != 'ping'")

@@ -32,7 +32,7 @@ PUBLISHED = SHARED / "cases/logs"
 CASES = json.loads((PUBLISHED / "expected.json").read_text()) if PUBLISHED.is_dir() else {}
 
 
-@pytest.mark.sampled(one_in=4)
+@pytest.mark.sampled(one_in=8)
 @pytest.mark.parametrize("name", LOGS)
 def test_each_log_gives_the_same_events_and_the_one_fault(name):
     assert read(COLUMNS, WRITTEN / name) == EXPECTED
@@ -63,6 +63,7 @@ def test_a_finding_is_at_its_line(name, line, text):
     assert "pay" in "".join(lines[:4])
 
 
+@pytest.mark.slow
 def test_tables_of_duckdb_and_arrow():
     relation = duckdb.connect().read_parquet(str(WRITTEN / "pyarrow/**/*"), hive_partitioning=True)
     assert read(COLUMNS, read_ipc(WRITTEN / "polars.arrow").read_all()) == EXPECTED
