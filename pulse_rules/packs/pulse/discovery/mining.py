@@ -14,11 +14,11 @@ from ....results.discovery import RareStep
 from ..lowering.corpus import Corpus
 from ..traces.bad_records import as_error, find_bad_records
 from ..traces.logs import Logs
-from ..traces.lower import relations_made
+from ..traces.lower import forget_derived, relations_made
 from ..traces.places import Places
 from .drafting import Draft, draft
 from .naming import UNNAMED_LOOP, is_loop_id, loop_id_for
-from .observing import sketches_of
+from .observing import rows_of, sketches_of
 
 _ROUNDS = 3
 _MOST_BAD_RECORDS = 100
@@ -59,15 +59,17 @@ class Miner:
 
     def drafts(self, noise: float) -> list[Draft]:
         model = self._model({"noise": [(noise,)]})
-        totals: dict[Any, Any] = dict(_rows(model, "trace_total"))
-        names = {loop: name for loop, name, _ in _rows(model, "logged_loop") if loop in totals}
+        totals: dict[Any, Any] = dict(rows_of(model, "trace_total"))
+        names = {loop: name for loop, name, _ in rows_of(model, "logged_loop") if loop in totals}
         chosen = self._chosen(names)
         self.traces = self.traces_left_out = sum(totals[loop] for loop in chosen)
         if noise:
             self._noisy = model.rows("noisy_variant")
             self._note_rare_steps(model, chosen)
             model = self._model({})
-        self.traces_left_out -= sum(n for loop, n in _rows(model, "trace_total") if loop in chosen)
+        self.traces_left_out -= sum(
+            n for loop, n in rows_of(model, "trace_total") if loop in chosen
+        )
         trials = self._fitted(model, chosen)
         if emptied := sorted(set(chosen.values()) - {t.draft.manifest["loop_id"] for t in trials}):
             raise UsageError(f"each trace of {listing(emptied)} has a rare step; lower --noise")
@@ -92,7 +94,7 @@ class Miner:
     def _note_rare_steps(self, model: Model, chosen: Mapping[int, str]) -> None:
         steps = (
             RareStep(chosen[loop], phase or None, failed, tuple(phases), traces)
-            for loop, phase, failed, phases, traces in _rows(model, "rare_step")
+            for loop, phase, failed, phases, traces in rows_of(model, "rare_step")
             if loop in chosen
         )
         self.rare_steps = sorted(steps, key=lambda s: (-s.traces, s.loop_id, str(s)))
@@ -110,9 +112,9 @@ class Miner:
                 return [_Trial(0, 0, each) for each in drafts.values()]
             partners = _partners(model)
             audited = self._model({"drafted_for": drafted_for}, corpus)
-            blamed = _rows(audited, "misfit_phase")
+            blamed = rows_of(audited, "misfit_phase")
             misplaced = Counter(loop for loop, _ in {(loop, trace) for loop, _, trace in blamed})
-            deviating = Counter(loop for loop, _ in _rows(audited, "misfit"))
+            deviating = Counter(loop for loop, _ in rows_of(audited, "misfit"))
             for loop, each in drafts.items():
                 if loop not in best or misplaced[loop] < best[loop].misplaced:
                     best[loop] = _Trial(misplaced[loop], deviating[loop], each)
@@ -142,27 +144,22 @@ class Miner:
         """It takes the place of the one before."""
         corpus = corpus or self._open_corpus()
         corpus.finish()
-        made = relations_made()
-        self._store.forget(kept={name for name, query in made.items() if query is None})
+        forget_derived(self._store)
         settings = {
             **self._logs.settings(self.lowered),
             "events_only": [()],
             "is_noise": self._noisy,
             **facts,
         }
-        prepared = Prepared(self._store, made)
+        prepared = Prepared(self._store, relations_made())
         return Analysis(self._rulebook, corpus, self._engine, settings, prepared).model
-
-
-def _rows(model: Model, relation: str) -> list[Any]:
-    return model.rows(relation)
 
 
 def _partners(model: Model) -> dict[tuple[int, str], set[tuple[int, str]]]:
     partners = defaultdict(set)
-    for loop, first, second in _rows(model, "observed_concurrent"):
+    for loop, first, second in rows_of(model, "observed_concurrent"):
         partners[loop, first].add((loop, second))
-    for loop, name in _rows(model, "observed_repeats"):
+    for loop, name in rows_of(model, "observed_repeats"):
         partners[loop, name].add((loop, name))
     return dict(partners)
 

@@ -21,12 +21,12 @@ def sketches_of(model: Model, ids: Mapping[int, str]) -> dict[int, Sketch]:
     """Of the loops in `ids`, each of which is known by its number as it is logged."""
     model.prepare(_RELATIONS)
     sketches = _named(model, ids)
-    for loop, name in _rows(model, "observed_phase"):
+    for loop, name in rows_of(model, "observed_phase"):
         if loop in sketches:
             sketches[loop].phases[name] = PhaseSketch()
 
     def about(relation: str) -> Iterator[Any]:
-        for loop, name, *rest in sorted(_rows(model, relation)):
+        for loop, name, *rest in sorted(rows_of(model, relation)):
             if phase := loop in sketches and sketches[loop].phases.get(name):
                 yield phase, *rest
 
@@ -73,22 +73,23 @@ def sketches_of(model: Model, ids: Mapping[int, str]) -> dict[int, Sketch]:
 
 def _doubts(model: Model) -> Iterator[tuple[int, str]]:
     """Signs that the log was not read as it was meant."""
-    for (loop,) in _rows(model, "timed_at_end"):
+    for (loop,) in rows_of(model, "timed_at_end"):
         yield loop, "its times seem to mark where phases end; if so, pass --field end_time=KEY"
-    for loop, key in sorted(_rows(model, "observed_trace_key")):
+    for loop, key in sorted(rows_of(model, "observed_trace_key")):
         option = quote(f"trace_id={key}")
         yield loop, f"each file is one trace; if `{key}` names the run, pass --field {option}"
-    for loop, field, path in sorted(_rows(model, "observed_missing")):
+    for loop, field, path in sorted(rows_of(model, "observed_missing")):
         yield loop, f"`{field}` is left out, since no event has `{path}`"
 
 
-def _rows(model: Model, relation: str) -> list[Any]:
+def rows_of(model: Model, relation: str) -> list[Any]:
+    """Untyped, so that a row can be unpacked into columns of known types."""
     return model.rows(relation)
 
 
 def _named(model: Model, ids: Mapping[int, str]) -> dict[int, Sketch]:
-    seen = {loop for loop, _ in _rows(model, "observed_phase")}
-    logged = [row for row in _rows(model, "logged_loop") if row[0] in seen and row[0] in ids]
+    seen = {loop for loop, _ in rows_of(model, "observed_phase")}
+    logged = [row for row in rows_of(model, "logged_loop") if row[0] in seen and row[0] in ids]
     sketches, taken = {}, set[tuple[str, str]]()
     for loop, name, version in sorted(logged, key=lambda row: (not is_version(row[2]), row[1:])):
         loop_id = ids[loop]

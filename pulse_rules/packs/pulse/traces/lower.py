@@ -96,6 +96,11 @@ def relations_made() -> dict[str, str | None]:
     return {name: f"FROM {name}{suffix}" if suffix else None for name, suffix in found}
 
 
+def forget_derived(store: Store) -> None:
+    """Leaves only the lowered events, so that another model can start from them."""
+    store.forget(kept={name for name, query in relations_made().items() if query is None})
+
+
 def _drop(store: Store, chooser: str, parameters: Parameters = ()) -> None:
     if store.run(script(chooser), (), parameters) != [(0,)]:
         store.run(script("drop"))

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from itertools import zip_longest
 
 from ....datalog.model import Model
-from .lower import relations_made
+from .lower import forget_derived
 from .scripts import script
 
 _UNVERSIONED = """
@@ -41,7 +41,7 @@ def fit_versions(model: Model, start_again: Callable[[], Model]) -> None:
         if not store.run("FROM trial LIMIT 1"):
             return
         store.run(_TRY, (), [list(older), list(versions)])
-        store.forget(kept={name for name, query in relations_made().items() if query is None})
+        forget_derived(store)
         for name in ("relabel", "order", "activities"):
             store.run(script(name))
         store.run(_KEEP_FITTING.format(deviant=start_again().table("deviant_part")))
